@@ -1,0 +1,14 @@
+"""Names for the kinds of array that pass between the parts of Eigenloom."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+
+Pixels: TypeAlias = NDArray[np.uint8]
+"""A picture, (H, W) or (H, W, 3), or a stack of them."""
+
+Levels: TypeAlias = NDArray[np.int16]
+"""A picture that is rounded but not yet clipped to black and white."""

@@ -1,0 +1,1 @@
+"""Files and notations that both the server and the client read or write."""

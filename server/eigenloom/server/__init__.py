@@ -1,0 +1,1 @@
+"""The side of Eigenloom that owns photographs and eigenvectors."""

@@ -1,0 +1,50 @@
+"""A face space, with all that is known about the faces that made it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenloom.arrays import Floats
+from eigenloom.server.space.face_space import FaceSpace
+
+Label = tuple[float | None, ...] | tuple[str | None, ...]
+"""One number or one category for each face; None where it is not known."""
+
+
+@dataclass(frozen=True, eq=False)
+class FaceModel:
+    """What a model file holds. Faces are in number order."""
+
+    method: str  # "pca" or "autoassociator"
+    space: FaceSpace
+    eigenvalues: Floats  # (rank,) float64, largest first
+    eigenvalue_total: float  # the sum of all eigenvalues, those not kept too
+    faces: tuple[str, ...]
+    learned: NDArray[np.bool_]  # (faces,); the others are novel
+    profiles: Floats  # (faces, rank) float32
+    average: Floats  # (rank,) float32: the mean profile of all faces, as in the paper
+    deviations: Floats  # (rank,) float32: the SD of each weight over the learned faces, above 0
+    preparation: Mapping[str, Any]  # how a photograph becomes a face, as JSON; `photos` reads it
+    persons: tuple[str, ...] | None = None  # whom each face shows, where that is known
+    labels: Mapping[str, Label] = field(default_factory=dict)
+    training: Mapping[str, Any] = field(default_factory=dict)  # seed, solver and the like, as JSON
+    credit: str = ""  # whose photographs these are
+
+    @property
+    def slider_scale(self) -> float:
+        """What a weight is multiplied by where a person reads it: 100 on the paper's sliders."""
+        return 100.0 if self.method == "autoassociator" else 1.0
+
+    @cached_property
+    def hash(self) -> str:
+        """The SHA-256 of all that decides the model's pixels, in hexadecimal."""
+        space = self.space
+        digest = hashlib.sha256(np.array([space.gain, space.rank, *space.shape], "<f8").data)
+        for values in (space.origin, space.eigenvectors):
+            digest.update(np.ascontiguousarray(values, "<f4").data)
+        return digest.hexdigest()

@@ -1,0 +1,118 @@
+"""The model file: safetensors, with everything but the arrays as JSON in its metadata."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import replacing
+from eigenloom.server.space.face_space import FaceSpace
+from eigenloom.server.space.model import FaceModel
+
+FORMAT_VERSION = 1
+SUFFIX = ".safetensors"
+
+_DTYPES = {"F32": "<f4", "F64": "<f8", "BOOL": "?"}
+
+
+def save_model(model: FaceModel, path: Path) -> None:
+    """Write `model` to `path`. An earlier file there stays whole until the new one is."""
+    arrays: dict[str, NDArray[Any]] = {
+        # safetensors writes a strided array wrongly, and says nothing.
+        "origin": np.ascontiguousarray(model.space.origin, np.float32),
+        "eigenvectors": np.ascontiguousarray(model.space.eigenvectors, np.float32),
+        "eigenvalues": np.ascontiguousarray(model.eigenvalues, np.float64),
+        "learned": np.ascontiguousarray(model.learned, np.bool_),
+        "profiles": np.ascontiguousarray(model.profiles, np.float32),
+        "average": np.ascontiguousarray(model.average, np.float32),
+        "deviations": np.ascontiguousarray(model.deviations, np.float32),
+    }
+    facts = {
+        "version": FORMAT_VERSION,
+        "hash": model.hash,
+        "method": model.method,
+        "shape": model.space.shape,
+        "gain": float(model.space.gain),
+        "eigenvalue_total": float(model.eigenvalue_total),
+        "faces": model.faces,
+        "preparation": dict(model.preparation),
+        "persons": model.persons,
+        "labels": dict(model.labels),
+        "training": dict(model.training),
+        "credit": model.credit,
+    }
+    with replacing(path) as partial:
+        try:
+            save_file(arrays, partial, metadata={"eigenloom": json.dumps(facts)})
+        except SafetensorError as error:
+            raise InvalidInputError(f"{path} could not be written: {error}") from error
+
+
+def load_model(path: Path) -> FaceModel:
+    """Map the model at `path` into memory, having checked that it is whole."""
+    if not path.is_file():
+        raise InvalidInputError(f"There is no model file at {path}.")
+    try:
+        return _read(path)
+    except InvalidInputError:
+        raise
+    except (SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InvalidInputError(
+            f"{path} is cut short, damaged or not a model file ({error}). Copy or train it again."
+        ) from error
+
+
+def _read(path: Path) -> FaceModel:
+    with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call,unused-ignore]
+        metadata = file.metadata() or {}
+    if "eigenloom" not in metadata:
+        raise InvalidInputError(f"{path} was not made by `eigenloom-server train`.")
+    facts = json.loads(metadata["eigenloom"])
+    if facts["version"] > FORMAT_VERSION:
+        raise InvalidInputError(
+            f"{path} has format version {facts['version']}, and this Eigenloom reads up to "
+            f"{FORMAT_VERSION}. Upgrade Eigenloom."
+        )
+    arrays = _map_arrays(path)
+    model = FaceModel(
+        method=facts["method"],
+        space=FaceSpace(
+            tuple(facts["shape"]), arrays["origin"], arrays["eigenvectors"], facts["gain"]
+        ),
+        eigenvalues=arrays["eigenvalues"],
+        eigenvalue_total=facts["eigenvalue_total"],
+        faces=tuple(facts["faces"]),
+        learned=arrays["learned"],
+        profiles=arrays["profiles"],
+        average=arrays["average"],
+        deviations=arrays["deviations"],
+        preparation=facts["preparation"],
+        persons=facts["persons"] and tuple(facts["persons"]),
+        labels={name: tuple(values) for name, values in facts["labels"].items()},
+        training=facts["training"],
+        credit=facts["credit"],
+    )
+    if model.hash != facts["hash"]:
+        raise ValueError("its eigenvectors do not match its hash")
+    if model.profiles.shape != (len(model.faces), model.space.rank):
+        raise ValueError("its profiles do not match its faces")
+    return model
+
+
+def _map_arrays(path: Path) -> dict[str, NDArray[Any]]:
+    """Return views of the file's arrays. safetensors' own numpy loader would copy them."""
+    content = np.asarray(np.memmap(path, np.uint8, "r"))
+    start = 8 + int(content[:8].view("<u8")[0])
+    header = json.loads(content[8:start].tobytes())
+    del header["__metadata__"]
+    return {
+        name: content[start:][slice(*entry["data_offsets"])]
+        .view(_DTYPES[entry["dtype"]])
+        .reshape(entry["shape"])
+        for name, entry in header.items()
+    }
