@@ -1,0 +1,1 @@
+"""Files become aligned faces, with their names, labels and landmarks."""

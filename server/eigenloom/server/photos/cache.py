@@ -1,0 +1,12 @@
+"""Where downloads and other things that can be made again are kept."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    """Return EIGENLOOM_CACHE, or else the user's cache folder. It may not exist yet."""
+    chosen = os.environ.get("EIGENLOOM_CACHE")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("eigenloom", appauthor=False)

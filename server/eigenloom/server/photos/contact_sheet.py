@@ -1,0 +1,85 @@
+"""A page of the prepared faces, to check by eye."""
+
+import math
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+
+from eigenloom.formats.files import replacing
+from eigenloom.server.photos.face_set import FaceSet
+from eigenloom.server.photos.listing import CONTACT_SHEET_MARK
+
+MOST_FACES = 600
+_THUMBNAIL = (96, 128)
+_GAP, _CAPTION, _HEADING = 8, 16, 32
+_FEWEST_COLUMNS = 6  # room for the heading
+_PAPER, _INK, _MARK = "#f4f4f4", "#202020", "#d81b30"
+
+
+def write_contact_sheet(faces: FaceSet, path: Path) -> None:
+    """Write the faces with their numbers and names, and a red frame round each outlier.
+
+    The file is a JPEG where `path` says so, and otherwise a PNG. A large set is shown by its
+    outliers and an even sample of the rest.
+    """
+    shown = _chosen(len(faces.names), faces.outliers)
+    width, height = _thumbnail(faces, 0).size
+    across, down = _THUMBNAIL[0] + _GAP, height + _CAPTION + _GAP
+    columns = max(math.ceil(math.sqrt(1.5 * len(shown) * down / across)), _FEWEST_COLUMNS)
+    rows = math.ceil(len(shown) / columns)
+    sheet = Image.new("RGB", (_GAP + columns * across, _HEADING + rows * down), _PAPER)
+    draw = ImageDraw.Draw(sheet)
+    draw.text((_GAP, _GAP), _heading(faces, len(shown)), _INK, ImageFont.load_default(14))
+    font = ImageFont.load_default(11)
+    outliers = set(faces.outliers)
+    for place, index in enumerate(shown):
+        x, y = _GAP + place % columns * across, _HEADING + place // columns * down
+        sheet.paste(_thumbnail(faces, index), (x, y))
+        if index in outliers:
+            draw.rectangle((x - 3, y - 3, x + width + 2, y + height + 2), outline=_MARK, width=3)
+        caption = _caption(index + 1, faces.names[index], font)
+        draw.text((x, y + height + 3), caption, _MARK if index in outliers else _INK, font)
+    _save(sheet, path)
+
+
+def _chosen(count: int, outliers: tuple[int, ...]) -> list[int]:
+    if count <= MOST_FACES:
+        return list(range(count))
+    marked = list(outliers[: MOST_FACES // 2])
+    others = np.setdiff1d(np.arange(count), marked)
+    sample = np.linspace(0, len(others) - 1, MOST_FACES - len(marked)).astype(int)
+    return sorted(marked + others[sample].tolist())
+
+
+def _thumbnail(faces: FaceSet, index: int) -> Image.Image:
+    face = Image.fromarray(faces.pixels[index])
+    scale = min(_THUMBNAIL[0] / face.width, _THUMBNAIL[1] / face.height)
+    return face.resize((max(round(face.width * scale), 1), max(round(face.height * scale), 1)))
+
+
+def _heading(faces: FaceSet, shown: int) -> str:
+    count = f"{shown} of {len(faces.names)}" if shown < len(faces.names) else shown
+    marked = f"Red marks the {len(faces.outliers)} least like the rest."
+    return f"{count} faces. {marked if faces.outliers else 'None stands out from the rest.'}"
+
+
+def _caption(number: int, name: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont) -> str:
+    # Pillow's built-in font has no accents.
+    name = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    caption, kept = f"{number}  {name}", min(len(name), 24)
+    while kept > 1 and font.getlength(caption) > _THUMBNAIL[0]:
+        kept -= 1
+        caption = f"{number}  ..{name[-kept:]}"
+    return caption
+
+
+def _save(sheet: Image.Image, path: Path) -> None:
+    with replacing(path) as partial:
+        if path.suffix.lower() in (".jpg", ".jpeg"):
+            sheet.save(partial, "JPEG", quality=90, comment=CONTACT_SHEET_MARK)
+        else:
+            text = PngImagePlugin.PngInfo()
+            text.add_text("Title", CONTACT_SHEET_MARK)
+            sheet.save(partial, "PNG", compress_level=1, pnginfo=text)

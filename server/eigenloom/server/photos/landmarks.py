@@ -1,0 +1,108 @@
+"""Landmark files: Psychomorph's and WebMorph's .tem, and the .pts of iBUG and menpo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from eigenloom.arrays import Floats
+from eigenloom.server.photos.decoding import UnusableError
+from eigenloom.server.photos.framing import as_complex
+
+
+@dataclass(frozen=True)
+class Line:
+    """A contour through landmarks, which are counted from 0."""
+
+    points: tuple[int, ...]
+    closed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    points: Floats  # (n, 2): x and y in the photograph
+    lines: tuple[Line, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Template:
+    """Which points outline each eye and the mouth, and which average to each pupil."""
+
+    pupils: tuple[range, range]
+    eyes: tuple[range, range]
+    mouth: range
+
+
+_DLIB_EYES = (range(36, 42), range(42, 48))
+_WEBMORPH = _Template((range(1), range(1, 2)), (range(2, 10), range(10, 18)), range(87, 109))
+_TEMPLATES = {
+    68: _Template(_DLIB_EYES, _DLIB_EYES, range(48, 68)),
+    179: _WEBMORPH,  # Psychomorph's, which lacks the neck's last points
+    189: _WEBMORPH,
+}
+
+
+def read_landmarks(content: bytes) -> Landmarks:
+    """Read a .tem or a .pts file, whichever `content` is."""
+    lines = [line.split() for line in str(from_bytes(content).best() or "").splitlines()]
+    lines = [line for line in lines if line and not line[0].startswith(("#", "//"))]
+    try:
+        if ["{"] in lines:
+            header = " ".join(word for line in lines[: lines.index(["{"])] for word in line)
+            count = int(header.rpartition(":")[2])
+            # These files count pixels from 1, at their middles.
+            return Landmarks(_points(lines[lines.index(["{"]) + 1 :], count) - 0.5)
+        (count,) = map(int, lines[0])
+        rest = [word for line in lines[count + 1 :] for word in line]
+        return Landmarks(_points(lines[1:], count), _contours(rest, count))
+    except (ValueError, IndexError):
+        raise UnusableError(
+            "has a landmark file that is cut short or is not .tem or .pts: mend or remove it"
+        ) from None
+
+
+def _points(lines: list[list[str]], count: int) -> Floats:
+    points = np.array([[float(x.replace(",", ".")) for x in line[:2]] for line in lines[:count]])
+    if points.shape != (count, 2) or not np.isfinite(points).all():
+        raise ValueError
+    return points
+
+
+def _contours(words: list[str], point_count: int) -> tuple[Line, ...]:
+    """Read a count of lines, then for each whether it is closed, its length and its points."""
+    contours = []
+    at = 1
+    for _ in range(int(words[0]) if words else 0):
+        closed, length = int(words[at]), int(words[at + 1])
+        points = tuple(map(int, words[at + 2 : at + 2 + length]))
+        if len(points) != length or not all(0 <= point < point_count for point in points):
+            raise ValueError
+        contours.append(Line(points, bool(closed)))
+        at += 2 + length
+    return tuple(contours)
+
+
+def pupils_of(landmarks: Landmarks) -> Floats | None:
+    """Return the (2, 2) pupils, first the left one of the upright face as it is seen.
+
+    The number of points only suggests a template. Unless they also lie as that template's
+    eyes and mouth do, the answer is None.
+    """
+    points = landmarks.points
+    template = _TEMPLATES.get(len(points))
+    if template is None:
+        return None
+    pupils = np.stack([points[part].mean(axis=0) for part in template.pupils])
+    first, second = as_complex(pupils)
+    if first == second:
+        return None
+    # From here on the pupils are at 0 and 1.
+    face = (as_complex(points) - first) / (second - first)
+    mouth = face[template.mouth].mean()
+    for pupil, outline in enumerate(template.eyes):
+        ring = face[outline] - pupil
+        if abs(ring.mean()) > 0.1 or abs(ring).max() > 0.4:
+            return None
+    if not (0 < mouth.real < 1 and 0.6 < abs(mouth.imag) < 1.8):
+        return None
+    return pupils if mouth.imag > 0 else pupils[::-1]

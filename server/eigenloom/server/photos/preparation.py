@@ -1,0 +1,199 @@
+"""How one photograph becomes a face. A model keeps this, and treats new photographs alike."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.errors import InvalidInputError
+from eigenloom.server.photos.decoding import Picture, UnusableError, decode
+from eigenloom.server.photos.framing import STANDARD_SIZE, Framing
+from eigenloom.server.photos.landmarks import Landmarks, pupils_of, read_landmarks
+
+FORMAT_VERSION = 1
+MAX_SIDE = 4096  # of a face that is cropped or resized
+CROPS = (0.25, 4)
+
+# A JPEG is decoded at no less than this many times the face's resolution, so that the coarse
+# filter of its decoder leaves no trace.
+_OVERSAMPLING = 1.4
+_SEARCH_SIDE = 640
+_SHARP_EYE_DISTANCE = 80  # pixels; the landmark models gain nothing from more
+
+
+@dataclass(frozen=True)
+class Preparation:
+    align: str = "auto"  # or "none"
+    size: tuple[int, int] = STANDARD_SIZE  # the face's width and height
+    colour: bool = False
+    levels: int | None = None  # how many values, from black to white, a pixel may take
+    crop: float = 1.0  # above 1 is tighter
+    resize: bool = True  # without alignment: whether a photograph may have another size
+
+    def __post_init__(self) -> None:
+        if self.align not in ("auto", "none"):
+            raise InvalidInputError(f"--align is {self.align!r}. Choose auto or none.")
+        if self.resize and not all(1 <= side <= MAX_SIDE for side in self.size):
+            raise InvalidInputError(
+                f"--size is {self.size[0]}x{self.size[1]}. Give sides from 1 to {MAX_SIDE}."
+            )
+        if self.levels is not None and not 2 <= self.levels <= 256:
+            raise InvalidInputError(f"--levels is {self.levels}. Give a number from 2 to 256.")
+        if not CROPS[0] <= self.crop <= CROPS[1]:
+            raise InvalidInputError(
+                f"--crop is {self.crop:g}. Give a number from {CROPS[0]} to {CROPS[1]}."
+            )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The face's (H, W) or (H, W, 3)."""
+        width, height = self.size
+        return (height, width, 3) if self.colour else (height, width)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": FORMAT_VERSION, **asdict(self), "size": list(self.size)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Preparation":
+        fields = dict(stored)
+        if fields.pop("version", None) != FORMAT_VERSION:
+            raise InvalidInputError(
+                "The model prepares photographs in a way that this version of Eigenloom does not "
+                "know. Train it again."
+            )
+        fields["size"] = tuple(fields["size"])
+        return cls(**fields)
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """A prepared photograph. `framing.from_photograph` carries its landmarks into the pixels."""
+
+    pixels: Pixels  # (H, W) or (H, W, 3)
+    framing: Framing | None = None  # None without alignment
+    landmarks: Landmarks | None = None  # those that placed the eyes: a file's, or the mesh
+    eyes_were_found: bool = False
+
+
+def prepare(
+    photograph: bytes | Pixels,
+    preparation: Preparation,
+    *,
+    name: str = "the photograph",
+    landmarks: bytes | None = None,
+) -> Pixels:
+    """Return the (H, W[, 3]) face of a photograph's file or pixels. Any thread may call this.
+
+    `landmarks` is the content of its .tem or .pts file. An array that already has the face's
+    shape is taken as an aligned face.
+    """
+    try:
+        if not isinstance(photograph, bytes):
+            _check_array(photograph)
+            if photograph.shape == preparation.shape:
+                return photograph
+        pixels = make_face(photograph, preparation, landmarks=landmarks).pixels
+    except UnusableError as error:
+        raise InvalidInputError(f"{name} {error}.") from error
+    if pixels.shape != preparation.shape:
+        raise InvalidInputError(
+            f"{name} is {pixels.shape[1]} x {pixels.shape[0]}, but the model learned photographs "
+            f"of {preparation.size[0]} x {preparation.size[1]} as they were. Crop it to match "
+            "them, or train with --align auto."
+        )
+    return pixels
+
+
+def make_face(
+    photograph: bytes | Pixels,
+    preparation: Preparation,
+    *,
+    landmarks: bytes | None = None,
+    eyes: Floats | None = None,
+) -> Face:
+    """Prepare a photograph by its (2, 2) `eyes`, else its `landmarks`, else by finding them.
+
+    One that is neither aligned nor resized keeps its own size.
+    """
+    if preparation.align == "none":
+        return Face(_quantised(_unaligned(photograph, preparation), preparation.levels))
+    placed_by = picture = None
+    if eyes is None and landmarks is not None:
+        placed_by = read_landmarks(landmarks)
+        eyes = pupils_of(placed_by)
+    eyes_were_found = eyes is None
+    if eyes is None:
+        placed_by, eyes, picture = _find(photograph)
+
+    framing = Framing.on_eyes(eyes, preparation.size, preparation.crop)
+    reduction = abs(framing.step) / _OVERSAMPLING
+    if picture is None or preparation.colour or picture.reduction > max(reduction, 1):
+        picture = _picture(photograph, colour=preparation.colour, reduction=reduction)
+    if not eyes_were_found:
+        _check_eyes(eyes, picture.size)
+    pixels = _quantised(framing.cut(picture), preparation.levels)
+    return Face(pixels, framing, placed_by, eyes_were_found)
+
+
+def _check_array(pixels: Pixels) -> None:
+    has_channels = pixels.ndim == 3 and pixels.shape[2] in (3, 4)
+    if pixels.dtype != np.uint8 or not pixels.size or not (pixels.ndim == 2 or has_channels):
+        raise UnusableError(
+            f"is a {pixels.dtype} array of shape {pixels.shape}: give uint8 (H, W) or (H, W, 3)"
+        )
+
+
+def _picture(
+    photograph: bytes | Pixels, *, colour: bool, reduction: float = 1, side: int = 0
+) -> Picture:
+    if isinstance(photograph, bytes):
+        return decode(photograph, colour=colour, reduction=reduction, side=side)
+    return Picture.from_pixels(photograph, colour=colour)
+
+
+def _unaligned(photograph: bytes | Pixels, preparation: Preparation) -> Pixels:
+    image = _picture(photograph, colour=preparation.colour).image
+    if preparation.resize and image.size != preparation.size:
+        image = ImageOps.fit(image, preparation.size, Image.Resampling.LANCZOS)
+    return np.asarray(image)
+
+
+def _find(photograph: bytes | Pixels) -> tuple[Landmarks, Floats, Picture]:
+    """Return the mesh and the pupils of the one face, and the grey picture that showed them."""
+    from eigenloom.server.photos import mesh, search
+
+    # In grey, so that a colour photograph and its grey copy are aligned alike.
+    picture = _picture(photograph, colour=False, reduction=8, side=_SEARCH_SIDE)
+    points = search.only_face(picture)
+    if points is None and picture.reduction > 1:
+        picture = _picture(photograph, colour=False, reduction=picture.reduction / 4)
+        points = search.only_face(picture)
+    if points is None:
+        raise UnusableError("shows no face that could be found")
+    reduction = mesh.eye_distance(points) / _SHARP_EYE_DISTANCE
+    if picture.reduction > max(reduction, 1):
+        picture = _picture(photograph, colour=False, reduction=reduction)
+    points = mesh.refine(picture, points)
+    return Landmarks(points), mesh.find_pupils(picture, points), picture
+
+
+def _check_eyes(eyes: Floats, size: tuple[int, int]) -> None:
+    stated = " and ".join(f"({x:g}, {y:g})" for x, y in eyes)
+    if (eyes < 0).any() or (eyes > size).any():
+        raise UnusableError(
+            f"is {size[0]} x {size[1]}, but its eyes are given at {stated}: "
+            "give the positions for this size"
+        )
+    if np.linalg.norm(eyes[1] - eyes[0]) < 2:
+        raise UnusableError(f"has its eyes given at {stated}, too close: give them in pixels")
+
+
+def _quantised(pixels: Pixels, levels: int | None) -> Pixels:
+    if levels is None:
+        return pixels
+    step = 255 / (levels - 1)
+    table = np.rint(np.rint(np.arange(256) / step) * step).astype(np.uint8)
+    return table[pixels]
