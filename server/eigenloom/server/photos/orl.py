@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from eigenloom.formats.files import replacing
+from eigenloom.server.photos.cache import cache_folder
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.listing import CREDIT_FILE
 from eigenloom.server.photos.preparation import Preparation
@@ -29,8 +30,9 @@ def builtin_faces() -> FaceSet:
     return FaceSet(tuple(files), pixels, preparation, ORL_CREDIT)
 
 
-def write_orl(folder: Path) -> Path:
-    """Write the built-in faces into `folder`, one sub-folder a person, and return it."""
+def write_orl(folder: Path | None = None) -> Path:
+    """Write the built-in faces into `folder` or the cache, one sub-folder a person."""
+    folder = folder or cache_folder() / "orl"
     files = {f"{name}.pgm": pgm for name, pgm in _files().items()}
     for name, content in {**files, CREDIT_FILE: ORL_CREDIT.encode()}.items():
         with replacing(folder / name) as partial:

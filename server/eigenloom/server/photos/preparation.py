@@ -176,7 +176,7 @@ def _find(photograph: bytes | Pixels) -> tuple[Landmarks, Floats, Picture]:
     reduction = mesh.eye_distance(points) / _SHARP_EYE_DISTANCE
     if picture.reduction > max(reduction, 1):
         picture = _picture(photograph, colour=False, reduction=reduction)
-    points = mesh.refine(picture, points)
+    points, _ = mesh.refit_mesh(picture, points)
     return Landmarks(points), mesh.find_pupils(picture, points), picture
 
 
