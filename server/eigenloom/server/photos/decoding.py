@@ -45,12 +45,6 @@ class Picture:
     reduction: int = 1  # the photograph's pixels to one of the image's
     corner: tuple[int, int] = (0, 0)  # the position of the image's top left corner
 
-    @classmethod
-    def from_pixels(cls, pixels: Pixels, *, colour: bool) -> "Picture":
-        """Wrap an (H, W), (H, W, 3) or (H, W, 4) array."""
-        image = _plain(Image.fromarray(pixels), None).convert("RGB" if colour else "L")
-        return cls(image, image.size)
-
 
 def is_photograph(file: IO[bytes]) -> bool:
     """Tell from its header whether a file holds a picture."""
@@ -63,12 +57,18 @@ def is_photograph(file: IO[bytes]) -> bool:
     return True
 
 
-def decode(photograph: bytes, *, colour: bool, reduction: float = 1, side: int = 0) -> Picture:
-    """Decode a photograph's file.
+def picture_of(
+    photograph: bytes | Pixels, *, colour: bool, reduction: float = 1, side: int = 0
+) -> Picture:
+    """Decode a photograph's file, or take its (H, W), (H, W, 3) or (H, W, 4) pixels.
 
     A JPEG is much quicker to decode at a reduced size: it shrinks by at most `reduction`, and
     its longer side not below `side`.
     """
+    mode = "RGB" if colour else "L"
+    if not isinstance(photograph, bytes):
+        image = _plain(Image.fromarray(photograph), None).convert(mode)
+        return Picture(image, image.size)
     if not photograph:
         raise UnusableError("is empty")
     try:
@@ -77,7 +77,7 @@ def decode(photograph: bytes, *, colour: bool, reduction: float = 1, side: int =
             raise Image.DecompressionBombError
         if side:
             reduction = min(reduction, max(image.size) / side)
-        return _load(image, "RGB" if colour else "L", reduction)
+        return _load(image, mode, reduction)
     except (UnusableError, ModuleNotFoundError, MemoryError):
         raise
     except Image.DecompressionBombError:
@@ -136,7 +136,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     values = np.asarray(image)
     if image.format == "TIFF" and image.mode.startswith("I;16"):
         white = 2 ** image.getexif()[ExifTags.Base.BitsPerSample] - 1
-    elif image.mode.startswith("I;16") or image.format in ("PPM", "PNG") and image.mode == "I":
+    elif image.mode.startswith("I;16") or (image.mode == "I" and image.format != "TIFF"):
         white = 65535
     else:  # 32-bit files do not state their white
         white = next((top for top in (1, 255, 65535) if values.max() <= top * 1.01), 0)

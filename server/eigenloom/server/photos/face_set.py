@@ -21,10 +21,10 @@ from eigenloom.server.photos.decoding import UnusableError
 from eigenloom.server.photos.framing import STANDARD_SIZE
 from eigenloom.server.photos.listing import Photograph, list_photographs
 from eigenloom.server.photos.preparation import Face, Preparation, make_face
-from eigenloom.server.photos.review import find_duplicates, find_outliers
+from eigenloom.server.photos.review import find_duplicates, find_near_copies, find_outliers
 
 IN_MEMORY_BYTES = 64 * 2**20  # a larger set is kept in a temporary file
-_MOST_NAMED = 20
+_MOST_NAMED = 50
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
             from eigenloom.server.photos.eye_table import read_eyes
 
             eyes, unmatched = read_eyes(options.eyes, [each.name for each in listing.photographs])
-            notes += _note(f"Rows of {options.eyes} that match no photograph", unmatched)
+            notes += _note(f"Rows of {options.eyes} that name no one photograph", unmatched)
 
         shapes: dict[Photograph, tuple[int, ...]] = {}
         unusable, searched = [], []
@@ -94,10 +94,9 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
             f"The eyes were found where {options.eyes} gives none", [each.name for each in searched]
         )
     names = tuple(photograph.name for photograph in shapes)
-    copies = [" = ".join(names[index] for index in group) for group in find_duplicates(pixels)]
+    notes += _notes_on_copies(names, pixels)
     outliers = tuple(find_outliers(pixels))
-    notes += _note("Duplicates, all kept", copies)
-    notes += _note("Unlike the rest, so worth a look", [names[index] for index in outliers])
+    notes += _note("Unlike the rest, perhaps misaligned", [names[index] for index in outliers])
     preparation = replace(preparation, size=(shape[1], shape[0]))
     return FaceSet(names, pixels, preparation, listing.credit, notes, outliers)
 
@@ -188,6 +187,16 @@ def _stored(store: IO[bytes], shape: tuple[int, ...]) -> Pixels:
         return np.memmap(store, np.uint8, "r", shape=shape)  # the map outlives the file's closing
     store.seek(0)
     return np.frombuffer(store.read(), np.uint8).reshape(shape)
+
+
+def _notes_on_copies(names: Sequence[str], pixels: Pixels) -> list[str]:
+    duplicates = find_duplicates(pixels)
+    repeats = {index for group in duplicates for index in group[1:]}
+    near = find_near_copies(pixels, [at for at in range(len(names)) if at not in repeats])
+    return [
+        *_note("Duplicates, all kept", [" = ".join(names[at] for at in g) for g in duplicates]),
+        *_note("Near duplicates, all kept", [f"{names[a]} ~ {names[b]}" for a, b in near]),
+    ]
 
 
 def _listed(names: Sequence[str]) -> str:

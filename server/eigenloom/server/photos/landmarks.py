@@ -37,7 +37,7 @@ _DLIB_EYES = (range(36, 42), range(42, 48))
 _WEBMORPH = _Template((range(1), range(1, 2)), (range(2, 10), range(10, 18)), range(87, 109))
 _TEMPLATES = {
     68: _Template(_DLIB_EYES, _DLIB_EYES, range(48, 68)),
-    179: _WEBMORPH,  # Psychomorph's, which lacks the neck's last points
+    179: _WEBMORPH,
     189: _WEBMORPH,
 }
 

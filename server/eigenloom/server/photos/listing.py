@@ -1,6 +1,7 @@
 """Finding and naming the photographs in a folder or a zip archive."""
 
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -33,7 +34,7 @@ IMAGE_EXTENSIONS = frozenset(
 LANDMARK_EXTENSIONS = (".tem", ".pts")
 # Most raw files open as TIFF, but what that shows is a thumbnail.
 _RAW_EXTENSIONS = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"}
-_NOTE_EXTENSIONS = {".csv", ".json", ".md", ".safetensors", ".tsv", ".txt", ".xls", ".xlsx"}
+_NOTES = re.compile(r"(readme|licen[cs]e|\.(csv|json|md|safetensors|tsv|txt|xlsx?))$", re.I)
 _SYSTEM_NAMES = {"__macosx", "@eadir", "$recycle.bin", "desktop.ini", "thumbs.db"}
 _ZIP_UTF8_FLAG = 0x800
 _READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -121,9 +122,13 @@ def _folder_files(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator
         if entry.is_dir():
             yield from _folder_files(path, f"{name}/", above | {real})
         elif entry.is_file():
-            yield File(name, entry.stat().st_size, partial(path.open, "rb"))
+            yield File(name, entry.stat().st_size, partial(_open_file, path))
         elif not path.exists():  # a broken link is reported when it is read
-            yield File(name, 0, partial(path.open, "rb"))
+            yield File(name, 0, partial(_open_file, path))
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _archive_files(archive: zipfile.ZipFile) -> list[File]:
@@ -176,7 +181,7 @@ def _sort_out(files: list[File]) -> Listing:
         elif file.extension not in LANDMARK_EXTENSIONS:
             if _peek(file, is_photograph):
                 named.append((file.path, file))
-            elif file.extension not in _NOTE_EXTENSIONS:
+            elif not _NOTES.search(file.path):
                 passed_over.append(file.path)
 
     uses = Counter(name for name, _ in named)

@@ -9,7 +9,8 @@ from PIL import Image, ImageOps
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.decoding import Picture, UnusableError, decode
+from eigenloom.server.photos.decoding import UnusableError, picture_of
+from eigenloom.server.photos.eyes import check_in_frame, check_on_face, find_eyes
 from eigenloom.server.photos.framing import STANDARD_SIZE, Framing
 from eigenloom.server.photos.landmarks import Landmarks, pupils_of, read_landmarks
 
@@ -20,8 +21,6 @@ CROPS = (0.25, 4)
 # A JPEG is decoded at no less than this many times the face's resolution, so that the coarse
 # filter of its decoder leaves no trace.
 _OVERSAMPLING = 1.4
-_SEARCH_SIDE = 640
-_SHARP_EYE_DISTANCE = 80  # pixels; the landmark models gain nothing from more
 
 
 @dataclass(frozen=True)
@@ -126,14 +125,16 @@ def make_face(
         eyes = pupils_of(placed_by)
     eyes_were_found = eyes is None
     if eyes is None:
-        placed_by, eyes, picture = _find(photograph)
+        placed_by, eyes, picture = find_eyes(photograph)
 
     framing = Framing.on_eyes(eyes, preparation.size, preparation.crop)
     reduction = abs(framing.step) / _OVERSAMPLING
     if picture is None or preparation.colour or picture.reduction > max(reduction, 1):
-        picture = _picture(photograph, colour=preparation.colour, reduction=reduction)
+        picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
     if not eyes_were_found:
-        _check_eyes(eyes, picture.size)
+        check_in_frame(eyes, picture.size)
+        if placed_by is not None:
+            check_on_face(eyes, picture, photograph)
     pixels = _quantised(framing.cut(picture), preparation.levels)
     return Face(pixels, framing, placed_by, eyes_were_found)
 
@@ -146,49 +147,11 @@ def _check_array(pixels: Pixels) -> None:
         )
 
 
-def _picture(
-    photograph: bytes | Pixels, *, colour: bool, reduction: float = 1, side: int = 0
-) -> Picture:
-    if isinstance(photograph, bytes):
-        return decode(photograph, colour=colour, reduction=reduction, side=side)
-    return Picture.from_pixels(photograph, colour=colour)
-
-
 def _unaligned(photograph: bytes | Pixels, preparation: Preparation) -> Pixels:
-    image = _picture(photograph, colour=preparation.colour).image
+    image = picture_of(photograph, colour=preparation.colour).image
     if preparation.resize and image.size != preparation.size:
         image = ImageOps.fit(image, preparation.size, Image.Resampling.LANCZOS)
     return np.asarray(image)
-
-
-def _find(photograph: bytes | Pixels) -> tuple[Landmarks, Floats, Picture]:
-    """Return the mesh and the pupils of the one face, and the grey picture that showed them."""
-    from eigenloom.server.photos import mesh, search
-
-    # In grey, so that a colour photograph and its grey copy are aligned alike.
-    picture = _picture(photograph, colour=False, reduction=8, side=_SEARCH_SIDE)
-    points = search.only_face(picture)
-    if points is None and picture.reduction > 1:
-        picture = _picture(photograph, colour=False, reduction=picture.reduction / 4)
-        points = search.only_face(picture)
-    if points is None:
-        raise UnusableError("shows no face that could be found")
-    reduction = mesh.eye_distance(points) / _SHARP_EYE_DISTANCE
-    if picture.reduction > max(reduction, 1):
-        picture = _picture(photograph, colour=False, reduction=reduction)
-    points, _ = mesh.refit_mesh(picture, points)
-    return Landmarks(points), mesh.find_pupils(picture, points), picture
-
-
-def _check_eyes(eyes: Floats, size: tuple[int, int]) -> None:
-    stated = " and ".join(f"({x:g}, {y:g})" for x, y in eyes)
-    if (eyes < 0).any() or (eyes > size).any():
-        raise UnusableError(
-            f"is {size[0]} x {size[1]}, but its eyes are given at {stated}: "
-            "give the positions for this size"
-        )
-    if np.linalg.norm(eyes[1] - eyes[0]) < 2:
-        raise UnusableError(f"has its eyes given at {stated}, too close: give them in pixels")
 
 
 def _quantised(pixels: Pixels, levels: int | None) -> Pixels:

@@ -1,4 +1,4 @@
-"""What a person should look at before trusting a set of faces: duplicates and outliers."""
+"""What a person should look at before trusting a set of faces: copies and outliers."""
 
 import hashlib
 from collections import defaultdict
@@ -8,11 +8,12 @@ from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
 
-_MINIATURE = (16, 24)
-_OUTLIER_DEVIATIONS = 3.5
-_LEAST_SPREAD = 0.05  # of correlations; a very uniform set's small differences are no fault
+_MINIATURE = (16, 20)
+_INNER_FACE = (0.2, 0.3, 0.8, 0.8)  # left, top, right and bottom, as shares of the face
+_NEAR = 0.04  # the RMS difference of near copies, as a share of their contrast
+_NEIGHBOURS = 48
+_LEAST_LIKENESS = 0.4  # as a share of the set's median likeness
 _FEWEST_TO_JUDGE = 5
-_BLOCK = 4096
 
 
 def find_duplicates(faces: Pixels) -> list[list[int]]:
@@ -23,25 +24,50 @@ def find_duplicates(faces: Pixels) -> list[list[int]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def find_outliers(faces: Pixels) -> list[int]:
-    """Return the indices of the (n, H, W[, 3]) faces that are far less typical than the rest.
+def find_near_copies(faces: Pixels, indices: list[int]) -> list[tuple[int, int]]:
+    """Return the pairs among `indices` that look like one photograph, resized or saved again.
 
-    A face is typical as far as its miniature correlates with the median one.
+    Such copies are equally bright, so each face is compared only with its neighbours in
+    brightness, and the work grows no faster than the set.
     """
+    miniatures = np.stack([_miniature(faces[index], (0, 0, 1, 1)).ravel() for index in indices])
+    order = miniatures.mean(axis=1).argsort(kind="stable")
+    miniatures, numbers = miniatures[order], np.array(indices)[order]
+    pairs = []
+    for at, miniature in enumerate(miniatures[:-1]):
+        differences = miniatures[at + 1 : at + 1 + _NEIGHBOURS] - miniature
+        squares = np.einsum("ij,ij->i", differences, differences) / miniature.size
+        if squares.min() < _NEAR**2 * miniature.var():
+            first, second = sorted(numbers[[at, at + 1 + squares.argmin()]].tolist())
+            pairs.append((first, second))
+    return sorted(pairs)
+
+
+def find_outliers(faces: Pixels) -> list[int]:
+    """Return the indices of the (n, H, W[, 3]) faces whose features lie out of place."""
     if len(faces) < _FEWEST_TO_JUDGE:
         return []
-    miniatures = np.empty((len(faces), _MINIATURE[0] * _MINIATURE[1]), np.uint8)
-    for miniature, face in zip(miniatures, faces, strict=True):
-        small = Image.fromarray(face).resize(_MINIATURE, Image.Resampling.BOX)
-        miniature[:] = np.asarray(small.convert("L")).ravel()
-    typical = _standardised(np.median(miniatures, axis=0, keepdims=True))[0]
-    blocks = np.split(miniatures, range(_BLOCK, len(faces), _BLOCK))
-    likeness = np.concatenate([_standardised(block) @ typical for block in blocks])
-    shortfall = np.median(likeness) - likeness
-    spread = max(1.4826 * float(np.median(abs(shortfall))), _LEAST_SPREAD)  # a robust SD
-    return [int(index) for index in np.flatnonzero(shortfall > _OUTLIER_DEVIATIONS * spread)]
+    patterns = np.stack([_features(face) for face in faces])
+    likeness = patterns @ np.median(patterns, axis=0)
+    return [int(at) for at in np.flatnonzero(likeness < _LEAST_LIKENESS * np.median(likeness))]
 
 
-def _standardised(rows: Pixels) -> Floats:
-    centred = rows - rows.mean(axis=1, keepdims=True)
-    return np.asarray(centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9))
+def _features(face: Pixels) -> Floats:
+    """Return where the inner face is darker or lighter than its surroundings, at unit length.
+
+    Hair, skin tone and lighting are left out: they make a person rare, not a photograph faulty.
+    """
+    import cv2
+
+    shades = np.log(_miniature(face, _INNER_FACE) + 16)
+    detail = shades - cv2.GaussianBlur(shades, (0, 0), 2)
+    pattern = np.tanh(detail / (abs(detail).mean() + 1e-3)).ravel()
+    pattern -= pattern.mean()
+    return np.asarray(pattern / max(float(np.linalg.norm(pattern)), 1e-3), np.float32)
+
+
+def _miniature(face: Pixels, part: tuple[float, float, float, float]) -> Floats:
+    height, width = face.shape[:2]
+    box = (part[0] * width, part[1] * height, part[2] * width, part[3] * height)
+    small = Image.fromarray(face).resize(_MINIATURE, Image.Resampling.BOX, box)
+    return np.asarray(small.convert("L"), np.float32)
