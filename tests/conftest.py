@@ -10,6 +10,12 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
+from eigenloom.client import connect
+from eigenloom.server.photos.preparation import Preparation
+from eigenloom.server.space.fit import fit_model
+from eigenloom.server.space.model_file import save_model
+from tests.servers import ServerProcess
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
@@ -40,3 +46,43 @@ def run():
         return subprocess.run(command, capture_output=True, text=True, timeout=100, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def models(orl_faces):
+    """The served models, by name: ORL by each method, and a small colour one of odd width."""
+    names = [f"s{person}/{n}" for person in range(1, 41) for n in range(1, 11)]
+    tinted = np.stack([orl_faces[:30], orl_faces[:30, :, ::-1], orl_faces[:30] // 2], axis=-1)
+    tinted = np.ascontiguousarray(tinted[:, 30:91, 20:67])
+
+    def fit(faces, **options):
+        size = faces.shape[2], faces.shape[1]
+        preparation = Preparation(align="none", size=size, colour=faces.ndim == 4, resize=False)
+        return fit_model(faces, names[: len(faces)], preparation=preparation.to_json(), **options)
+
+    return {
+        "orl": fit(orl_faces, method="pca", learn=100),
+        "paper": fit(orl_faces, method="autoassociator", learn=100),
+        "colour": fit(tinted),
+    }
+
+
+@pytest.fixture(scope="session")
+def model_folder(models, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    for name, model in models.items():
+        save_model(model, folder / f"{name}.safetensors")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def address(model_folder):
+    """Where a real server has `models`."""
+    with ServerProcess(model_folder) as process:
+        yield process.address
+
+
+@pytest.fixture
+def server(address):
+    with connect(address) as server:
+        yield server

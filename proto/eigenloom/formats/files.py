@@ -1,8 +1,9 @@
-"""Writing a file so that a failure leaves the earlier one whole."""
+"""Writing files safely: whole or not at all, and under names that stay in their folder."""
 
 import os
+import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,3 +24,10 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def numbered_stems(names: Sequence[str]) -> list[str]:
+    """Return distinct file stems, such as `007-s1_7`, that sort in order and suit any system."""
+    digits = len(str(len(names)))
+    plain = (re.sub(r"[^\w+-]+", "_", name)[:50].strip("_") for name in names)
+    return [f"{n:0{digits}}-{name}".rstrip("-") for n, name in enumerate(plain, 1)]

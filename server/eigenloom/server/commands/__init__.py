@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from eigenloom.console import run_program
+from eigenloom.server.commands import demo, fetch, info, serve, train
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     return run_program(
         "eigenloom-server",
         "Make face models from photographs, and serve them.",
-        [],
+        [train, serve, info, fetch, demo],
         argv,
     )

@@ -1,0 +1,15 @@
+"""The `eigenloom` program."""
+
+from collections.abc import Sequence
+
+from eigenloom.client.commands import demo, models, project, render, view
+from eigenloom.console import run_program
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_program(
+        "eigenloom",
+        "Synthesize faces from the eigenvectors on an Eigenloom server.",
+        [demo, view, models, render, project],
+        argv,
+    )

@@ -1,0 +1,1 @@
+"""The client half of the Live stream: its rules, which are pure, and the thread that runs them."""

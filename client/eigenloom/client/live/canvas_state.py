@@ -1,0 +1,221 @@
+"""One canvas's rules: what to ask the server for, and what to show meanwhile."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.client.live.link import Link
+from eigenloom.errors import EigenloomError
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire import pictures
+from eigenloom.wire.frames import Reference, to_pixels
+from eigenloom.wire.weights import Line, Tone, pack_changes, pack_tone
+
+REST_SECONDS = 0.12
+"""How long the weights must stay still before the exact picture is asked for."""
+
+# An exact frame that crosses the link this quickly is not worth a preview.
+_QUICK_SECONDS = 0.03
+
+
+class View:
+    """A picture of some version of the weights. It is made only if someone looks."""
+
+    def __init__(self, version: int, exact: bool, make: Callable[[], tuple[Pixels, float]]) -> None:
+        self.version = version
+        self.exact = exact
+        self._make = make
+        self._made: tuple[Pixels, float] | None = None
+
+    def look(self) -> tuple[Pixels, float]:
+        """Return the picture, and the share of it that is clipped."""
+        if self._made is None:
+            self._made = self._make()
+            self._made[0].flags.writeable = False
+        return self._made
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A request that has not been answered."""
+
+    want: int
+    version: int
+    tone: Tone
+    line: Line | None
+    position: float | None
+    sent: float
+
+
+class CanvasState:
+    def __init__(
+        self, model: pb.ModelChoice, shape: tuple[int, ...], weights: Floats, tone: Tone
+    ) -> None:
+        self._model = model
+        self._shape = shape
+        self.weights = weights
+        self.tone = tone
+        self.view: View | None = None
+        self._version = 0  # rises whenever the picture that is wanted changes
+        self._line: Line | None = None
+        self._position: float | None = None  # of the weights, if they are on the line
+        self._changed_at = -math.inf
+        self._from_rest = True
+        self._last_id = 0
+        self.forget_server()
+
+    def forget_server(self) -> None:
+        """Start again, as with a server that knows nothing of this canvas."""
+        self.error: EigenloomError | None = None
+        self.asked: dict[int, Asked] = {}
+        self._reference = Reference.blank(self._shape)
+        self._sent_weights: Floats | None = None
+        self._sent_line: Line | None = None
+        self._requested = (-1, False)  # the newest version asked for, and whether exactly
+        self._swept: Line | None = None  # the line whose sweep was last asked for
+        self._sloped: Line | None = None  # the line that the reference's slope runs along
+        self._anchor: float | None = None  # where on that line the reference is
+        self._reach = 0.0
+        self._frame_by_frame: Line | None = None  # a line that the server could not sweep
+
+    @property
+    def exact(self) -> bool:
+        return self.view is not None and self.view.exact and self.view.version == self._version
+
+    # What the user does.
+
+    def show(self, weights: Floats, tone: Tone, now: float) -> None:
+        self._line = self._position = None
+        self._change(weights, tone, now)
+
+    def begin(self, line: Line) -> None:
+        """Make ready to move along `line`, without moving."""
+        position = line.steps(self.weights - line.start)
+        aside = np.linalg.norm(line.start + position * line.direction - self.weights)
+        on_line = aside <= 1e-6 * (np.linalg.norm(self.weights) + line.length)
+        self._line, self._position = line, position if on_line else None
+
+    def move(self, line: Line, position: float, now: float) -> None:
+        weights = line.at(position)
+        self._line, self._position = line, position
+        self._change(weights, self.tone, now)
+        self._blend()
+
+    def rest(self) -> None:
+        """Ask for the exact picture without waiting to see whether the weights move again."""
+        self._changed_at = -math.inf
+
+    def _change(self, weights: Floats, tone: Tone, now: float) -> None:
+        if tone != self.tone:
+            self._anchor = self._frame_by_frame = None
+        elif np.array_equal(weights, self.weights):
+            return
+        self._from_rest = self.exact and now - self._changed_at > REST_SECONDS
+        self.weights, self.tone, self._changed_at = weights, tone, now
+        self._version += 1
+
+    # What goes to the server.
+
+    @property
+    def rests_at(self) -> float:
+        """When the exact picture will be asked for, if nothing else happens."""
+        waiting = not (self.exact or self.error or self._requested == (self._version, True))
+        return self._changed_at + REST_SECONDS if waiting else math.inf
+
+    def next_request(self, link: Link, now: float) -> pb.CanvasRequest | None:
+        want = self._want(link, now)
+        if want is None:
+            return None
+        self._last_id += 1
+        request = pb.CanvasRequest(id=self._last_id, want=want, tone=pack_tone(self.tone))
+        sent = self._sent_weights
+        if sent is None:
+            request.model.CopyFrom(self._model)
+            sent = np.zeros_like(self.weights)
+        line, position, version = self._line, self._position, self._version
+        if want == pb.WANT_SWEEP:
+            assert line is not None
+            if position is None:  # the sweep's picture will not be the canvas's
+                position, version = min(max(line.steps(self.weights - line.start), 0), 1), -1
+            self._swept, self._requested = line, (-1, False)
+        else:
+            self._requested = (version, want == pb.WANT_EXACT)
+
+        point = self.weights if line is None or position is None else line.at(position)
+        at_point = want == pb.WANT_SWEEP or np.array_equal(point, self.weights)
+        if line is not None and position is not None and at_point:
+            if line is not self._sent_line:
+                request.line.CopyFrom(line.pack(sent))
+                self._sent_line = line
+            request.position, self._sent_weights = position, point
+        else:
+            request.weights.CopyFrom(pack_changes(sent, self.weights))
+            self._sent_weights = self.weights
+        self.asked[self._last_id] = Asked(want, version, self.tone, line, position, now)
+        return request
+
+    def _want(self, link: Link, now: float) -> "pb.Want.ValueType | None":
+        if self.error or len(self.asked) > link.window:
+            return None
+        sweeping = self._line is not None and self._line is not self._frame_by_frame
+        if sweeping and self._needs_sweep():
+            return pb.WANT_SWEEP
+        if now >= self.rests_at:
+            return pb.WANT_EXACT
+        if self.exact or self._requested[0] == self._version or len(self.asked) == link.window:
+            return None
+        if sweeping and self._position is not None:
+            return None
+        quick = math.prod(self._shape) / 2 < link.bytes_per_second * _QUICK_SECONDS
+        return pb.WANT_EXACT if quick and self._from_rest and not self._line else pb.WANT_PREVIEW
+
+    def _needs_sweep(self) -> bool:
+        if self._swept is not self._line:
+            return True
+        if self._position is None or any(a.want == pb.WANT_SWEEP for a in self.asked.values()):
+            return False
+        if self._sloped is not self._line or self._anchor is None:
+            return not self.exact
+        return abs(self._position - self._anchor) > 1.05 * self._reach
+
+    # What comes back.
+
+    def decode(self, frame: pb.Frame) -> Reference | Pixels:
+        """Do the slow part of taking a frame. It needs no lock: only `accept` changes its input."""
+        if frame.preview:
+            return pictures.decode(frame.preview, pb.ENCODING_JPEG, self._shape)
+        return self._reference.after(frame)
+
+    def accept(self, frame: pb.Frame, decoded: Reference | Pixels) -> None:
+        asked = self.asked.get(frame.id)
+        if asked is None:
+            return
+        self.asked = {id_: later for id_, later in self.asked.items() if id_ > frame.id}
+        if not isinstance(decoded, Reference):
+            if asked.want == pb.WANT_SWEEP and asked.tone == self.tone:
+                self._frame_by_frame = asked.line
+            clipped = frame.clipped
+            self._offer(View(asked.version, False, lambda: (decoded, clipped)))
+            return
+        self._reference = decoded
+        if frame.HasField("sweep"):
+            self._sloped, self._reach = asked.line, frame.sweep.reach
+        on_slope = asked.line is self._sloped and asked.tone == self.tone
+        self._anchor = asked.position if on_slope else None
+        self._offer(View(asked.version, frame.exact, lambda: to_pixels(decoded.levels)))
+        self._blend()
+
+    def _blend(self) -> None:
+        if self._line is self._sloped and self._position is not None and self._anchor is not None:
+            reference, advance = self._reference, self._position - self._anchor
+            if abs(advance) <= 3 * self._reach:
+                self._offer(View(self._version, False, lambda: to_pixels(reference.blend(advance))))
+
+    def _offer(self, view: View) -> None:
+        """Show `view` unless it is of older weights than what is shown, or no better."""
+        shown = (0, False) if self.view is None else (self.view.version, self.view.exact)
+        if (view.version, view.exact) > shown or (self.view is None and view.version >= 0):
+            self.view = view

@@ -1,0 +1,210 @@
+"""A model on a server. The client knows its faces and statistics, never its eigenvectors."""
+
+import operator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.client import batches, saved
+from eigenloom.client.canvas import Canvas
+from eigenloom.client.channel import Channel
+from eigenloom.client.live.canvas_state import CanvasState
+from eigenloom.client.live.stream import Stream
+from eigenloom.client.photographs import Photograph, pack_photograph
+from eigenloom.errors import InvalidInputError, NotFoundError
+from eigenloom.formats.files import numbered_stems
+from eigenloom.formats.ranges import eigenvector_index, eigenvector_indices
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire import limits
+from eigenloom.wire.weights import Tone, checked, checked_vector, pack_tone, unpack_rows
+
+Face: TypeAlias = int | str
+"""A face's number, from 1, or its name."""
+
+
+class Model:
+    """Made by `Server.model`. Its arrays have one value for each eigenvector, and are read-only."""
+
+    def __init__(self, description: pb.ModelDescription, channel: Channel, stream: Stream) -> None:
+        self.name: str = description.name
+        self.hash: str = description.hash
+        self.method: str = description.method
+        self.shape: tuple[int, ...] = tuple(description.shape)
+        self.faces: list[str] = list(description.faces)
+        self.learned: NDArray[np.bool_] = _fixed(description.learned, bool)  # one for each face
+        self.eigenvalues: Floats = _fixed(description.eigenvalues, float)
+        self.average: Floats = _fixed(description.average, np.float32)
+        self.deviations: Floats = _fixed(description.deviations, np.float32)
+        self.rank: int = len(self.eigenvalues)
+        self.slider_scale: float = description.slider_scale
+        self.credit: str = description.credit
+        self._choice = pb.ModelChoice(name=self.name, hash=self.hash)
+        self._channel = channel
+        self._stream = stream
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {self.method}, {self.rank} eigenvectors>"
+
+    # Weights.
+
+    def number(self, face: Face) -> int:
+        """Return a face's number. Text is a name if a face has that name, and else a number."""
+        if isinstance(face, str):
+            text = face.strip()
+            if number := self._numbers.get(face) or self._numbers.get(text):
+                return number
+            if not (text.isdecimal() and len(text) < 10):
+                raise NotFoundError(
+                    f"Model {self.name!r} has no face {face!r}. Give a number from 1 to "
+                    f"{len(self.faces)}, or a name such as {self.faces[0]!r}."
+                )
+            face = int(text)
+        number = _whole(face, "A face")
+        if not 1 <= number <= len(self.faces):
+            raise NotFoundError(f"There is no face {number}: they run from 1 to {len(self.faces)}.")
+        return number
+
+    def profile(self, face: Face) -> Floats:
+        """Return the (rank,) weights of a face, learned or novel."""
+        return self.profiles([face])[0]  # type: ignore[no-any-return]
+
+    def profiles(self, faces: Iterable[Face] | None = None) -> Floats:
+        """Return the (n, rank) weights of several faces; by default, of all."""
+        numbers = range(1, len(self.faces) + 1) if faces is None else [*map(self.number, faces)]
+        size = limits.REQUEST_WEIGHT_BYTES // (4 * self.rank)
+        weights = np.empty((len(numbers), self.rank), np.float32)
+        for first in range(0, len(numbers), size):
+            request = pb.ProfilesRequest(model=self._choice, faces=numbers[first : first + size])
+            reply = self._channel.call(self._channel.stub.GetProfiles, request)
+            weights[first : first + size] = unpack_rows(reply.weights, self.rank)
+        return weights
+
+    def project(self, photograph: Photograph) -> Floats:
+        """Return the (rank,) weights of a photograph: a path, or an array of grey levels."""
+        request = pack_photograph(photograph, self._choice)
+        reply = self._channel.call(self._channel.stub.Project, request)
+        return unpack_rows(reply.weights, self.rank)[0]  # type: ignore[no-any-return]
+
+    def eigenvector(self, number: int) -> Floats:
+        """Return weights that read 100 on one slider and 0 on the others. See it in `stretch`."""
+        weights = np.zeros(self.rank, np.float32)
+        weights[eigenvector_index(_whole(number, "An eigenvector"), self.rank)] = 100
+        return weights / np.float32(self.slider_scale)
+
+    def subset(self, weights: ArrayLike, eigenvectors: str) -> Floats:
+        """Return the weights with all but some eigenvectors, such as "1-20,35", set to 0."""
+        values = checked(weights, self.rank)
+        kept = np.zeros_like(values)
+        indices = eigenvector_indices(eigenvectors, self.rank)
+        kept[..., indices] = values[..., indices]
+        return kept
+
+    def random(self, seed: int | np.random.Generator | None = None) -> Floats:
+        """Return weights drawn from normal distributions with the model's averages and SDs."""
+        noise = np.random.default_rng(seed).standard_normal(self.rank)
+        return (self.average + self.deviations * noise).astype(np.float32)
+
+    # Pictures.
+
+    def render(self, weights: ArrayLike, tone: Tone = "natural") -> Pixels:
+        """Return the exact picture of (rank,) weights, or a stack of them for (n, rank)."""
+        return self._pictures(weights, self._settings(tone))
+
+    def stream(
+        self, weights: Iterable[ArrayLike], tone: Tone = "natural"
+    ) -> Iterator[batches.Rendered]:
+        """Yield the exact `.image` and `.clipped` share of each weight vector, in order.
+
+        Memory stays constant, and `weights` may be a generator.
+        """
+        return self._rendered(weights, self._settings(tone))
+
+    def thumbnails(self, weights: ArrayLike, height: int = 64, tone: Tone = "natural") -> Pixels:
+        """As `render`, but lossy and at most `height` pixels tall."""
+        settings = self._settings(tone)
+        settings.encoding, settings.height = pb.ENCODING_JPEG, max(1, height)
+        return self._pictures(weights, settings)
+
+    def canvas(
+        self,
+        weights: ArrayLike | None = None,
+        tone: Tone = "natural",
+        on_change: Callable[[], None] | None = None,
+    ) -> Canvas:
+        """Open a live canvas, by default on the average face.
+
+        `on_change` is called, on a thread of the library's, when a picture or an error arrives.
+        """
+        pack_tone(tone)
+        values = checked_vector(self.average if weights is None else weights, self.rank)
+        return Canvas(CanvasState(self._choice, self.shape, values, tone), self._stream, on_change)
+
+    # Files.
+
+    def save(
+        self, path: str | os.PathLike[str], weights: ArrayLike, tone: Tone = "natural"
+    ) -> None:
+        """Write the exact picture as a PNG that carries its weights and this model's hash."""
+        values = checked_vector(weights, self.rank)
+        saved.write_png(Path(path), self.render(values, tone), values, tone, self._choice)
+
+    def save_all(
+        self,
+        folder: str | os.PathLike[str],
+        weights: ArrayLike,
+        tone: Tone = "natural",
+        names: Sequence[str] = (),
+    ) -> list[Path]:
+        """As `save`, for (n, rank) weights. Files are numbered, and carry any `names` too."""
+        from tqdm import tqdm
+
+        rows = np.atleast_2d(checked(weights, self.rank))
+        paths = [Path(folder, f"{stem}.png") for stem in numbered_stems(names or [""] * len(rows))]
+        jobs = zip(paths, self.stream(rows, tone), rows, strict=True)
+        for path, face, row in tqdm(jobs, total=len(rows), unit=" faces", disable=None, delay=1):
+            saved.write_png(path, face.image, row, tone, self._choice)
+        return paths
+
+    def load(self, path: str | os.PathLike[str]) -> saved.SavedWeights:
+        """Read weights from a saved PNG, a table or a .npy file. Another model's are refused."""
+        return saved.read_weights(Path(path), self._choice, self.rank)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.faces, 1)}
+
+    def _settings(self, tone: Tone) -> pb.RenderRequest:
+        # On loopback, copying a picture is quicker than compressing it.
+        encoding = pb.ENCODING_RAW if self._channel.address.is_loopback else pb.ENCODING_RESIDUAL
+        return pb.RenderRequest(model=self._choice, tone=pack_tone(tone), encoding=encoding)
+
+    def _rendered(
+        self, weights: Iterable[ArrayLike], settings: pb.RenderRequest
+    ) -> Iterator[batches.Rendered]:
+        for part in batches.in_requests(weights, self.rank):
+            yield from batches.rendered(self._channel, settings, part)
+
+    def _pictures(self, weights: ArrayLike, settings: pb.RenderRequest) -> Pixels:
+        values = checked(weights, self.rank)
+        rows = np.atleast_2d(values)
+        stack = batches.stacked(self._rendered(rows, settings), len(rows), self.shape)
+        return stack if values.ndim == 2 else stack[0]
+
+
+def _fixed(values: Iterable[float], dtype: DTypeLike) -> NDArray[Any]:
+    array = np.fromiter(values, dtype)
+    array.flags.writeable = False
+    return array
+
+
+def _whole(number: int, what: str) -> int:
+    try:
+        return operator.index(number)
+    except TypeError:
+        raise InvalidInputError(f"{what} is chosen by a whole number, not {number!r}.") from None

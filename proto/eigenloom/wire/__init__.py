@@ -1,0 +1,1 @@
+"""Both halves of every packing and frame codec."""

@@ -1,0 +1,39 @@
+"""Server addresses as people write them: HOST:PORT, where either part may be left out."""
+
+import ipaddress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from eigenloom.errors import InvalidInputError
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 50051
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str = DEFAULT_HOST
+    port: int = DEFAULT_PORT
+
+    @classmethod
+    def parse(cls, text: str) -> "Address":
+        try:
+            parts = urlsplit(f"//{text.strip()}")
+            if parts.path or parts.query or parts.username:
+                raise ValueError
+            port = DEFAULT_PORT if parts.port is None else parts.port
+        except ValueError:
+            raise InvalidInputError(
+                f"That is not a server's address. Write HOST:PORT, such as {cls()}."
+            ) from None
+        return cls(parts.hostname or DEFAULT_HOST, port)
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

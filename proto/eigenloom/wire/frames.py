@@ -1,0 +1,93 @@
+"""Live frames: the pictures that both ends keep for a canvas, and how a frame changes them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenloom.arrays import Floats, Levels, Pixels
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire import residual, spectrum
+
+LEVEL_LIMIT = 16_000
+"""Levels stop here, so that the difference of any two fits 16 bits."""
+
+
+def to_levels(picture: Floats) -> Levels:
+    """Round a float32 picture, which is overwritten."""
+    np.rint(picture, out=picture)
+    return picture.clip(-LEVEL_LIMIT, LEVEL_LIMIT, out=picture).astype(np.int16)
+
+
+def to_pixels(levels: Levels) -> tuple[Pixels, float]:
+    """Return the picture to show, and the share of its values that were clipped."""
+    kept = levels.clip(np.int16(0), np.int16(255))
+    return kept.astype(np.uint8), np.count_nonzero(kept != levels) / levels.size
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """What the next frame of a canvas is coded against. It is the same at both ends, to the bit.
+
+    The levels are not clipped, because a blend from a clipped picture is wrong where it clipped.
+    """
+
+    levels: Levels
+    slope: Floats | None = (
+        None  # times `scale`: the change in levels from a line's start to its end
+    )
+    scale: float = 0.0
+
+    @classmethod
+    def blank(cls, shape: tuple[int, ...]) -> "Reference":
+        return cls(np.broadcast_to(np.int16(0), shape))
+
+    def blend(self, advance: float) -> Levels:
+        """Return the levels after moving `advance` along the sweep."""
+        if self.slope is None or not advance:
+            return self.levels
+        return _moved(self.levels, self.slope, np.float32(advance) * np.float32(self.scale))
+
+    def after(self, frame: pb.Frame) -> "Reference":
+        """Return the reference that `frame` leaves."""
+        shape = self.levels.shape
+        levels = Reference.blank(shape).levels if frame.fresh else self.blend(frame.advance)
+        if frame.HasField("correction"):
+            levels = _moved(levels, spectrum.decode(frame.correction, shape), np.float32(1))
+        if frame.HasField("residual"):
+            levels = levels + residual.decode(frame.residual, shape)
+        if frame.HasField("sweep"):
+            slope = spectrum.decode(frame.sweep.slope, shape)
+            return Reference(levels, slope, frame.sweep.scale)
+        return replace(self, levels=levels)
+
+    def exact_frame(self, levels: Levels, advance: float | None) -> pb.Frame:
+        """Return a frame that leads to `levels` exactly.
+
+        `advance` says how far along the sweep they lie, or is None if they are not on it.
+        """
+        if advance is not None:
+            left = residual.encode(levels - self.blend(advance))
+            return pb.Frame(exact=True, advance=advance, residual=left)
+        change = levels - self.levels
+        fresh, by_rows, by_green = min(
+            [(False, False, False), (False, True, True), (True, True, True)],
+            key=lambda way: residual.cost(
+                levels if way[0] else change, by_rows=way[1], by_green=way[2]
+            ),
+        )
+        left = residual.encode(levels if fresh else change, by_rows=by_rows, by_green=by_green)
+        return pb.Frame(exact=True, fresh=fresh, residual=left)
+
+    def close_frame(self, picture: Floats, advance: float, error: float) -> pb.Frame:
+        """Return a frame that leads to within a root-mean-square `error` of `picture`."""
+        frame = pb.Frame(advance=advance)
+        missing = picture - self.blend(frame.advance)
+        if np.vdot(missing, missing) > error**2 * missing.size:
+            frame.correction.CopyFrom(spectrum.encode(missing, error))
+        return frame
+
+
+def _moved(levels: Levels, picture: Floats, times: np.float32) -> Levels:
+    moved = picture * times
+    moved += levels
+    return to_levels(moved)

@@ -1,0 +1,45 @@
+"""The demo's models: fitted once, and kept in the user's cache."""
+
+import sys
+from dataclasses import replace
+from importlib.metadata import version
+
+from eigenloom.errors import InvalidInputError
+from eigenloom.server.photos.cache import cache_folder
+from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.model_file import SUFFIX, load_model, save_model
+
+_METHODS = ("autoassociator", "pca")  # the paper's comes first
+_LEARNED = 100  # as in the paper; the other faces are novel
+
+
+def demo_models(faces: str) -> dict[str, FaceModel]:
+    """Return, by name, a model of the "orl" or "london" faces by each method."""
+    folder = cache_folder() / f"demo-{version('eigenloom')}"
+    paths = {method: folder / f"{faces}-{method}{SUFFIX}" for method in _METHODS}
+    try:
+        return {path.stem: load_model(path) for path in paths.values()}
+    except InvalidInputError:
+        print(f"Fitting the {faces} faces, once, into {folder}", file=sys.stderr)
+    for method, model in _fitted(faces).items():
+        save_model(model, paths[method])
+    return {path.stem: load_model(path) for path in paths.values()}
+
+
+def _fitted(name: str) -> dict[str, FaceModel]:
+    from eigenloom.server.photos.face_set import PhotoOptions, load_faces
+    from eigenloom.server.photos.london import fetch_london
+    from eigenloom.server.photos.orl import builtin_faces
+    from eigenloom.server.space.fit import fit_model
+
+    faces = builtin_faces() if name == "orl" else load_faces(fetch_london(), PhotoOptions())
+    preparation = faces.preparation.to_json()
+    return {
+        method: replace(
+            fit_model(
+                faces.pixels, faces.names, method=method, learn=_LEARNED, preparation=preparation
+            ),
+            credit=faces.credit,
+        )
+        for method in _METHODS
+    }

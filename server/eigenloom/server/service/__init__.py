@@ -1,0 +1,1 @@
+"""The gRPC service: calls and live streams. It holds no mathematics."""

@@ -1,0 +1,95 @@
+"""Turning a canvas's orders into frames, against the pictures that its client holds."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenloom.arrays import Floats
+from eigenloom.server.service.slopes import BLEND_ERROR, Slopes
+from eigenloom.server.service.slots import Order
+from eigenloom.server.space.model import FaceModel
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire import pictures
+from eigenloom.wire.frames import LEVEL_LIMIT, Reference, to_levels
+from eigenloom.wire.weights import Line
+
+# Two pictures that differ by less than this, in root-mean-square grey levels, are one picture.
+_SAME = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Painter:
+    """What one canvas's client holds. Painting returns a new one, kept once the frame is sent."""
+
+    model: FaceModel
+    slopes: Slopes
+    reference: Reference
+    weights: Floats | None = None  # of the levels, if they are in the natural tone
+    exact: bool = False
+    line: Line | None = None  # that the slope runs along
+    reach: float = 0.0
+
+    def paint(self, order: Order) -> tuple[pb.Frame, "Painter"]:
+        if order.want == pb.WANT_EXACT:
+            return self._exact(order)
+        if order.want == pb.WANT_SWEEP and (sweep := self._sweep(order)):
+            return sweep
+        pixels, clipped = self.model.space.render(order.weights[None], stretch=order.stretch)
+        preview = pictures.encode(pixels[0], pb.ENCODING_JPEG)
+        return pb.Frame(preview=preview, clipped=clipped[0]), self
+
+    def _exact(self, order: Order) -> tuple[pb.Frame, "Painter"]:
+        levels = to_levels(self.model.space.synthesize(order.weights, stretch=order.stretch))
+        advance = None if order.stretch else self._advance_to(order.weights)
+        return self.reference.exact_frame(levels, advance), replace(
+            self,
+            reference=replace(self.reference, levels=levels),
+            weights=None if order.stretch else order.weights,
+            exact=True,
+        )
+
+    def _sweep(self, order: Order) -> tuple[pb.Frame, "Painter"] | None:
+        """Return the sweep's frame, or None where no blend could draw it."""
+        line = order.line
+        assert line is not None
+        reach = max(order.position, 1 - order.position)
+        if order.stretch or not _SAME < self._levels_apart(line.direction) * reach < LEVEL_LIMIT:
+            return None
+        slope = self.slopes.get(self.model, line.direction / line.length, line.length * reach)
+
+        held = self.weights
+        exact = self.exact and held is not None and self._levels_apart(order.weights - held) < _SAME
+        if exact:
+            frame, levels = pb.Frame(), self.reference.levels
+        else:
+            # The last drag's exact frame was overtaken, or the line starts somewhere else.
+            picture = self.model.space.synthesize(order.weights).clip(-LEVEL_LIMIT, LEVEL_LIMIT)
+            advance = self._advance_to(order.weights) or 0.0
+            frame = self.reference.close_frame(picture, advance, BLEND_ERROR)
+            levels = self.reference.after(frame).levels
+        if max(int(levels.max()), -int(levels.min())) + slope.peak >= LEVEL_LIMIT:
+            return None
+
+        sweep = frame.sweep
+        sweep.slope.CopyFrom(slope.packed)
+        sweep.scale, sweep.reach = line.length / slope.distance, slope.distance / line.length
+        reference = Reference(levels, slope.picture, sweep.scale)
+        painter = Painter(
+            self.model, self.slopes, reference, order.weights, exact, line, sweep.reach
+        )
+        return frame, painter
+
+    def _advance_to(self, weights: Floats) -> float | None:
+        """Return how far along the slope `weights` lie, or None if it does not lead to them."""
+        if self.line is None or self.weights is None:
+            return None
+        change = weights - self.weights
+        advance = self.line.steps(change)
+        aside = self._levels_apart(change - advance * self.line.direction)
+        return advance if aside < 1 and abs(advance) < 3 * self.reach else None
+
+    def _levels_apart(self, change: Floats) -> float:
+        """Return the root-mean-square grey levels by which a change of weights moves a picture."""
+        space = self.model.space
+        return float(np.linalg.norm(change)) * space.gain / math.sqrt(len(space.origin))

@@ -1,0 +1,71 @@
+"""Render requests: checked, cut into batches, and made into replies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.errors import InvalidInputError
+from eigenloom.server.space.face_space import FaceSpace
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire import limits, pictures
+from eigenloom.wire.weights import is_stretch, unpack_rows
+
+REPLY_BYTES = 64 << 20
+
+# A batch reads every eigenvector once, so it should hold enough faces to make that worth while.
+_BATCH_FACES = 64
+_BATCH_BYTES = 32 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class RenderJob:
+    space: FaceSpace
+    weights: Floats  # (n, rank)
+    stretch: bool
+    encoding: int
+    height: int
+
+    @classmethod
+    def of(cls, request: pb.RenderRequest, space: FaceSpace) -> "RenderJob":
+        data = request.weights
+        if len(data) > limits.REQUEST_WEIGHT_BYTES:
+            raise InvalidInputError(
+                f"One request may hold {limits.REQUEST_WEIGHT_BYTES // (4 * space.rank)} faces of "
+                "this model. Send the rest in further requests."
+            )
+        weights = unpack_rows(data, space.rank)
+        return cls(space, weights, is_stretch(request.tone), request.encoding, request.height)
+
+    def whole(self) -> "RenderJob":
+        """Return the job, having checked that it fits one reply."""
+        most = max(1, REPLY_BYTES // len(self.space.origin))
+        if len(self.weights) > most:
+            raise InvalidInputError(
+                f"One reply holds {most} faces of this model, not {len(self.weights)}. "
+                "Call RenderBatches."
+            )
+        return self
+
+    def batches(self) -> Iterator["RenderJob"]:
+        size = max(1, min(_BATCH_FACES, _BATCH_BYTES // len(self.space.origin)))
+        for first in range(0, len(self.weights), size):
+            yield replace(self, weights=self.weights[first : first + size])
+
+    def reply(self) -> pb.RenderReply:
+        stack, clipped = self.space.render(self.weights, stretch=self.stretch)
+        reply = pb.RenderReply(clipped=clipped.tolist())
+        for picture in map(self._scaled, stack):
+            reply.pictures.append(pictures.encode(picture, self.encoding))
+            reply.shape[:] = picture.shape
+        return reply
+
+    def _scaled(self, picture: Pixels) -> Pixels:
+        height, width = picture.shape[:2]
+        if not 0 < self.height < height:
+            return picture
+        size = max(1, round(width * self.height / height)), self.height
+        scaled = Image.fromarray(picture).resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
+        return np.asarray(scaled)

@@ -1,0 +1,37 @@
+"""Where the server's arithmetic runs."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from eigenloom.server.space.face_space import FaceSpace
+
+T = TypeVar("T")
+
+# Up to this many multiplications, about a millisecond, a frame is quicker than the hop to a thread.
+_INLINE_WORK = 8_000_000
+
+
+class Workers:
+    """Two pools, so that a live frame never queues behind a script's batches."""
+
+    def __init__(self) -> None:
+        self.count = os.cpu_count() or 1
+        self._live = ThreadPoolExecutor(self.count, "live")
+        self._batch = ThreadPoolExecutor(self.count, "batch")
+
+    async def frame(self, space: FaceSpace, work: Callable[[], T]) -> T:
+        """Do the work of one picture, for someone who is waiting for it."""
+        if space.eigenvectors.size + 20 * space.origin.size <= _INLINE_WORK:
+            return work()
+        return await asyncio.get_running_loop().run_in_executor(self._live, work)
+
+    def batch(self, work: Callable[[], T]) -> "asyncio.Future[T]":
+        """Start longer work."""
+        return asyncio.get_running_loop().run_in_executor(self._batch, work)
+
+    def close(self) -> None:
+        self._live.shutdown(cancel_futures=True)
+        self._batch.shutdown(cancel_futures=True)
