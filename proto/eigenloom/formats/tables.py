@@ -28,6 +28,7 @@ class Table:
     rows: list[list[str]]
     lines: list[int]  # where each row is in the file, counted from 1
     source: str  # what a message calls the file
+    name: str = ""  # the file's, without its extension
     has_header: bool = True
     delimiter: str | None = ","  # None for a workbook
 
@@ -137,7 +138,7 @@ def read_table(path: Path, *, header_optional: bool = True) -> Table:
         rows = [[row[at] for at in used] for row in rows]
     columns = [_unescaped(header[at]) or f"column {at + 1}" for at in used]
     lines = [line for line, _ in filled]
-    return Table(columns, rows, lines, sheet.source, has_header, sheet.delimiter)
+    return Table(columns, rows, lines, sheet.source, path.stem, has_header, sheet.delimiter)
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:

@@ -114,7 +114,7 @@ def gram_times_block(block: Rows, vectors: Floats) -> Floats:
     sums = vectors.sum(axis=1)
     product += np.outer(sums, np.einsum("ij,j->i", centred, mean) + mean @ mean)
     product += (combined @ mean)[:, None]
-    return product
+    return np.asarray(product)
 
 
 def combine_block(block: Rows, coefficients: Floats) -> Floats:

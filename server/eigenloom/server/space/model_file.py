@@ -1,6 +1,7 @@
 """The model file: safetensors, with everything but the arrays as JSON in its metadata."""
 
 import json
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,22 @@ FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 
 _DTYPES = {"F32": "<f4", "F64": "<f8", "BOOL": "?"}
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a path that a model cannot be saved to, before the work of making one."""
+    if path.is_dir():
+        raise InvalidInputError(f"{path} is a folder. Give a file, such as {path / 'lab'}{SUFFIX}.")
+    # This also keeps a slip of the hand from replacing a photograph or a table.
+    if path.suffix != SUFFIX:
+        raise InvalidInputError(f"A model file's name ends in {SUFFIX}: use {path.stem}{SUFFIX}.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InvalidInputError(
+            f"{path} cannot be written in {folder} ({error.strerror}). Choose another folder."
+        ) from error
 
 
 def save_model(model: FaceModel, path: Path) -> None:

@@ -1,0 +1,86 @@
+"""Make a model from a folder of photographs."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+
+from eigenloom.server.commands.label_options import add_label_arguments
+from eigenloom.server.commands.photo_options import add_photo_arguments, faces_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FILE.safetensors",
+        help="the model file to write; a contact sheet of the faces goes beside it",
+    )
+    group = parser.add_argument_group("model")
+    group.add_argument(
+        "--method",
+        choices=("pca", "autoassociator"),
+        default="pca",
+        help="pca (the default) learns how faces differ from their mean; "
+        "autoassociator is the 1993 paper's memory of unit-length faces",
+    )
+    group.add_argument(
+        "--learn", type=int, metavar="N", help="learn N faces drawn at random; the rest are novel"
+    )
+    group.add_argument(
+        "--seed", type=int, default=0, metavar="S", help="decides that draw (default: 0)"
+    )
+    kept = group.add_mutually_exclusive_group()
+    kept.add_argument(
+        "--components", type=int, metavar="K", help="keep K eigenvectors (default: all)"
+    )
+    kept.add_argument(
+        "--variance",
+        type=float,
+        metavar="F",
+        help="keep the fewest eigenvectors that hold this share of the variance, such as 0.95",
+    )
+    group.add_argument("--scheduler", metavar="ADDRESS", help="fit on a Dask scheduler's workers")
+    add_photo_arguments(parser)
+    add_label_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from eigenloom.server import training
+    from eigenloom.server.description import describe_eigenvectors, describe_solver
+    from eigenloom.server.photos.contact_sheet import write_contact_sheet
+    from eigenloom.server.photos.labels import label_faces, read_label_tables
+    from eigenloom.server.space.model_file import check_destination, save_model
+
+    options = training.TrainingOptions(
+        **{each.name: getattr(arguments, each.name) for each in fields(training.TrainingOptions)}
+    )
+    output = arguments.output
+    check_destination(output)
+    tables = read_label_tables(arguments.labels)
+    # Whatever the names alone show to be wrong is refused before the photographs are decoded.
+    names, shape = training.foresee(
+        arguments.photos, align=arguments.align, size=arguments.size, colour=arguments.colour
+    )
+    labelling = None
+    if names:
+        options.check(len(names), shape)
+        if not arguments.skip_unusable:
+            labelling = label_faces(names, tables, arguments.person)
+    with training.open_workers(arguments.scheduler) as workers:
+        faces = faces_from(arguments)
+        if labelling is None or faces.names != names:
+            labelling = label_faces(faces.names, tables, arguments.person)
+        print(*faces.notes, *labelling.notes, sep="\n", flush=True)
+        model = training.train(faces, options, labelling, workers)
+    save_model(model, output)
+    sheet = output.with_suffix(".faces.jpg")
+    write_contact_sheet(faces, sheet)
+    print(
+        f"Learned {model.learned.sum()} of {len(model.faces)} faces by {model.method}. "
+        f"Eigenvectors: {describe_eigenvectors(model)}. Solver: {describe_solver(model)}."
+    )
+    if model.space.rank < (options.components or 0):
+        print(f"These faces differ in too few ways to give {options.components} eigenvectors.")
+    print(f"Wrote {output}, and {sheet} to check the faces by eye.")

@@ -1,0 +1,88 @@
+"""Where a table of labels names its faces: down one column, or along its headings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eigenloom.errors import InvalidInputError
+from eigenloom.formats.tables import Table
+from eigenloom.server.photos.matching import FaceFinder, Found
+
+_ENDING = r"[._\s-]?(?:id|name|no|nr|number|code|file|path)?"
+# Columns of raters, trials and row numbers hold 1, 2, 3 too, so the heading has the first say.
+_FACE, _PERSON, _OTHER, _COUNTER = range(4)
+_HEADINGS = {
+    _FACE: rf"(?:face|file|image|img|photo|photograph|picture|stim|stimulus|target){_ENDING}",
+    _PERSON: rf"(?:name|id|person|identity|model|actor|subject|participant){_ENDING}",
+    _COUNTER: rf"(?:column \d+|unnamed: 0|x|#|no\.?|index|row|trial|order|rater|observer){_ENDING}",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    column: int | None  # the one that names the faces; None where the headings do
+    found: list[Found]  # for each row, or for each heading
+
+    @property
+    def count(self) -> int:
+        """How many different faces or persons it names."""
+        return len(set(self.found) - {()})
+
+
+def find_layout(table: Table, finder: FaceFinder, names: Sequence[str]) -> Layout:
+    """Choose the column, or the row of headings, that names the faces."""
+    wide = Layout(None, [finder.find(heading) for heading in table.columns])
+    columns = [
+        _column_layout(table, at, finder) for at, found in enumerate(wide.found) if not found
+    ]
+    columns = [layout for layout in columns if _is_plausible(table, layout, len(names))]
+    most = max(layout.count for layout in [wide, *columns])
+    if not most:
+        example = f", and its first row starts with {table.rows[0][0]!r}" if table.rows else ""
+        raise InvalidInputError(
+            f"{table.source} names none of the faces, which are called {names[0]!r} and the like"
+            f"{example}. Add a column of file names, headed face."
+        )
+
+    def standing(layout: Layout) -> tuple[float, int]:
+        if layout.column is None:
+            return _FACE + 0.5 if layout.count > 1 else _COUNTER, -layout.count
+        return _kind(table.columns[layout.column]), -layout.count
+
+    best, *others = sorted(
+        (layout for layout in [*columns, wide] if 2 * layout.count >= most), key=standing
+    )
+    for other in others:
+        if standing(other) == standing(best) and other.found != best.found:
+            rivals = [
+                "the headings" if each.column is None else repr(table.columns[each.column])
+                for each in (best, other)
+            ]
+            raise InvalidInputError(
+                f"In {table.source}, either {' or '.join(rivals)} could name the faces. "
+                "Head the right column, and no other, face."
+            )
+    return best
+
+
+def _column_layout(table: Table, column: int, finder: FaceFinder) -> Layout:
+    cells = table.cells(column)
+    found = {cell: finder.find(cell) for cell in set(cells)}
+    return Layout(column, [found[cell] for cell in cells])
+
+
+def _kind(heading: str) -> int:
+    kinds = (kind for kind, form in _HEADINGS.items() if re.fullmatch(form, heading, re.IGNORECASE))
+    return next(kinds, _OTHER)
+
+
+def _is_plausible(table: Table, layout: Layout, faces: int) -> bool:
+    """Rule out a column of ages or ratings, some of which are bound to be faces' numbers too."""
+    assert layout.column is not None
+    if layout.column == 0 or _kind(table.columns[layout.column]) in (_FACE, _PERSON):
+        return True
+    cells = table.cells(layout.column)
+    worded = any(
+        found and not cell.isdigit() for cell, found in zip(cells, layout.found, strict=True)
+    )
+    return worded or 2 * len({index for found in set(layout.found) for index in found}) > faces

@@ -1,0 +1,98 @@
+"""From a set of faces to a model: where `photos` meets `space`."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from eigenloom.server.photos.decoding import UnusableError
+from eigenloom.server.photos.face_set import FaceSet
+from eigenloom.server.photos.framing import STANDARD_SIZE
+from eigenloom.server.photos.labels import Labelling
+from eigenloom.server.photos.listing import list_photographs
+from eigenloom.server.photos.preparation import Preparation, make_face
+from eigenloom.server.space.blocks import Workers
+from eigenloom.server.space.fit import check_job, check_options, fit_model
+from eigenloom.server.space.model import FaceModel
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    """How to fit a model. The fields are `train`'s options."""
+
+    method: str = "pca"
+    learn: int | None = None
+    seed: int = 0
+    components: int | None = None
+    variance: float | None = None
+
+    def __post_init__(self) -> None:
+        check_options(**vars(self))
+
+    def check(self, count: int, shape: tuple[int, ...]) -> None:
+        """Refuse what cannot be done with `count` faces of this shape, before they are read."""
+        check_job(
+            count,
+            math.prod(shape),
+            method=self.method,
+            learn=self.learn,
+            components=self.components,
+            variance=self.variance,
+        )
+
+
+def foresee(
+    source: Path, *, align: str, size: tuple[int, int] | None, colour: bool
+) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """Return the names and the shape that the faces will have, decoding at most one of them.
+
+    There are no names where the shape cannot be foreseen.
+    """
+    with list_photographs(source) as listing:
+        names = tuple(photograph.name for photograph in listing.photographs)
+        if align != "none" or size:
+            return names, Preparation(size=size or STANDARD_SIZE, colour=colour).shape
+        as_it_is = Preparation(align="none", colour=colour, resize=False)
+        for photograph in listing.photographs[:1]:
+            # Loading the faces names every unusable photograph at once.
+            with suppress(UnusableError):
+                return names, make_face(photograph.file.read(), as_it_is).pixels.shape
+    return (), ()
+
+
+def train(
+    faces: FaceSet,
+    options: TrainingOptions,
+    labelling: Labelling | None = None,
+    workers: Workers | None = None,
+) -> FaceModel:
+    """Fit a model that keeps the faces' preparation, credit, persons and labels."""
+    model = fit_model(
+        faces.pixels,
+        faces.names,
+        **vars(options),
+        preparation=faces.preparation.to_json(),
+        workers=workers,
+    )
+    labelling = labelling or Labelling()
+    return replace(model, persons=labelling.persons, labels=labelling.labels, credit=faces.credit)
+
+
+@contextmanager
+def open_workers(scheduler: str | None) -> Iterator[Workers]:
+    """Yield this process, or a Dask scheduler's workers, with progress bars on a terminal."""
+    if scheduler is None:
+        yield Workers(_progress_bar)
+        return
+    from eigenloom.server.space.cluster import connect_workers
+
+    with connect_workers(scheduler, _progress_bar) as workers:
+        yield workers
+
+
+def _progress_bar(steps: Iterator[Any], stage: str, total: int) -> Iterable[Any]:
+    return tqdm(steps, stage, total, leave=False, unit=" blocks", disable=None)
