@@ -37,8 +37,8 @@ def read_eyes(path: Path, names: Sequence[str]) -> tuple[dict[str, Floats], list
         columns=[table.columns[at] for at in others],
         rows=[[row[at] for at in others] for row in table.rows],
     )
-    layout = find_layout(naming, FaceFinder(names), names)
-    if layout.column is None:
+    layout = find_layout(naming, FaceFinder(names), names) if others else None
+    if layout is None or layout.column is None:
         raise InvalidInputError(f"{table.source} needs a column of file names, headed name.")
     positions = np.array([table.numbers(at) for at in coordinates], float).T.reshape(-1, 2, 2)
     eyes: dict[str, Floats] = {}

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from eigenloom.server.photos.contact_sheet import write_contact_sheet
+from eigenloom.server.photos.face_set import FaceSet
+from eigenloom.server.photos.listing import list_photographs
+from eigenloom.server.photos.preparation import Preparation
+
+
+def plain_faces(count, outliers=()):
+    pixels = np.broadcast_to(np.uint8(90), (count, 4, 24))
+    return FaceSet(tuple(map(str, range(count))), pixels, Preparation(), outliers=outliers)
+
+
+def has_red(path):
+    red, green, _ = np.asarray(Image.open(path), int).T
+    return (red - green > 120).any()
+
+
+def test_only_an_outlier_is_marked(tmp_path):
+    write_contact_sheet(plain_faces(5), tmp_path / "plain.png")
+    write_contact_sheet(plain_faces(5, (3,)), tmp_path / "marked.png")
+    assert (has_red(tmp_path / "plain.png"), has_red(tmp_path / "marked.png")) == (False, True)
+
+
+def test_a_huge_set_gets_a_small_sheet_that_still_shows_its_outlier(tmp_path):
+    write_contact_sheet(plain_faces(100_000, (54_321,)), tmp_path / "sheet.jpg")
+    assert max(Image.open(tmp_path / "sheet.jpg").size) < 4000
+    assert has_red(tmp_path / "sheet.jpg")
+
+
+@pytest.mark.parametrize("name", ["sheet.png", "sheet.jpg"])
+def test_a_sheet_saved_among_the_photographs_is_not_taken_for_one(tmp_path, name):
+    write_contact_sheet(plain_faces(2), tmp_path / name)
+    with list_photographs(tmp_path) as listing:
+        assert listing.photographs == []
