@@ -1,0 +1,52 @@
+"""Open the window on a server's faces.
+
+Choose a face, an eigenvector or the average, and change it with the sliders. F1 lists the keys.
+"""
+
+import argparse
+import re
+from pathlib import Path
+
+from eigenloom.client.commands.server_options import add_server_arguments, server_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_server_arguments(parser, positional=True, model=False)
+    parser.add_argument("--model", metavar="NAME", help="the model to open (default: the first)")
+    parser.add_argument(
+        "--figure",
+        type=int,
+        choices=(3, 4, 5),
+        help="the paper's figure to open on: faces (3, the default), eigenvectors (4) or sums (5)",
+    )
+    parser.add_argument(
+        "--scale",
+        type=float,
+        metavar="F",
+        help="the size of type and controls, from 0.5 to 4 (default: grows with the window)",
+    )
+    parser.add_argument("--size", type=_size, metavar="WxH", help="the window's size, in pixels")
+    parser.add_argument(
+        "--folder", type=Path, help="where Save writes pictures (default: the current folder)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from eigenloom.client.window import open_window
+
+    with server_from(arguments) as server:
+        open_window(
+            server,
+            model=arguments.model,
+            scale=arguments.scale,
+            figure=arguments.figure,
+            size=arguments.size,
+            folder=arguments.folder,
+        )
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{3,4})[xX×](\d{3,4})", text)
+    if not match or int(match[1]) < 640 or int(match[2]) < 360:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 640x360 to 9999x9999")
+    return int(match[1]), int(match[2])

@@ -1,0 +1,72 @@
+"""What the mouse and the keyboard are in the middle of. No screen, socket or clock."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+LONGEST_TEXT = 400
+
+
+class Key(NamedTuple):
+    """The name of a control, and which one of its kind it is."""
+
+    name: str
+    item: int = 0
+
+
+@dataclass(frozen=True)
+class Editor:
+    """A line of text being typed. It opens selected, so that typing replaces it."""
+
+    key: Key
+    text: str
+    caret: int
+    selected: bool = False
+
+    def typed(self, text: str) -> "Editor":
+        before, after = self._halves()
+        return self._joined((before + text)[: LONGEST_TEXT - len(after)], after)
+
+    def erased(self, *, forward: bool) -> "Editor":
+        before, after = self._halves()
+        return self._joined(before, after[1:]) if forward else self._joined(before[:-1], after)
+
+    def moved(self, step: int) -> "Editor":
+        if self.selected:
+            step *= LONGEST_TEXT
+        return replace(self, caret=min(max(self.caret + step, 0), len(self.text)), selected=False)
+
+    def _halves(self) -> tuple[str, str]:
+        return ("", "") if self.selected else (self.text[: self.caret], self.text[self.caret :])
+
+    def _joined(self, before: str, after: str) -> "Editor":
+        return Editor(self.key, before + after, len(before))
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    error: bool
+    until_s: float
+
+
+@dataclass
+class Interaction:
+    hover: Key | None = None
+    pressed: Key | None = None
+    focus: Key | None = None
+    editor: Editor | None = None
+    menu_row: int = 0
+    help: bool = False
+    message: Message | None = None
+
+    def edit(self, key: Key, text: str) -> None:
+        self.editor = Editor(key, text, len(text), selected=True)
+        self.focus = Key("slider", key.item) if key.name == "value" else key
+
+    def menu(self, names: list[str]) -> list[str]:
+        """Return the models to offer: those that match what is typed, an exact match first."""
+        if not self.editor or self.editor.key.name != "model":
+            return []
+        typed = "" if self.editor.selected else self.editor.text.strip()
+        matches = (name for name in names if typed.casefold() in name.casefold())
+        return sorted(matches, key=lambda name: name != typed)

@@ -1,0 +1,160 @@
+"""What the keys do."""
+
+import pygame
+
+from eigenloom.client.window.interaction import LONGEST_TEXT, Editor, Key
+from eigenloom.client.window.layout import Layout
+from eigenloom.client.window.mouse import FINE, STEP_SD
+from eigenloom.client.window.session import Session
+from eigenloom.client.window.state import Mode
+
+_LETTERS = {
+    "m": "model",
+    "f": "face",
+    "e": "eigenvector",
+    "s": "subset",
+    "a": "average",
+    "r": "random",
+    "t": "tone",
+    "l": "live",
+    "d": "display",
+    "?": "help",
+}
+_COMMANDS = {
+    pygame.K_z: "undo",
+    pygame.K_y: "redo",
+    pygame.K_r: "reset",
+    pygame.K_s: "save",
+    pygame.K_q: "quit",
+    pygame.K_w: "quit",
+}
+_FIELDS = ("model", "face", "eigenvector", "subset")
+_ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
+_ACROSS = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1}
+_DOWN = {pygame.K_UP: -1, pygame.K_DOWN: 1}
+_ENDS = {pygame.K_HOME: -LONGEST_TEXT, pygame.K_END: LONGEST_TEXT}
+_PAGES = {pygame.K_PAGEUP: -1, pygame.K_PAGEDOWN: 1}
+
+
+def type_text(session: Session, text: str) -> None:
+    """Take typed characters. Shortcuts are characters too, so that they follow the layout."""
+    interaction, state = session.interaction, session.state
+    focus, letter = interaction.focus, text.lower()
+    if interaction.pressed or (interaction.help and text != "?"):
+        return
+    if interaction.editor:
+        interaction.editor = interaction.editor.typed(text)
+        interaction.menu_row = 0
+    elif focus and focus.name == "slider" and text in "0123456789+-.":
+        interaction.editor = Editor(Key("value", focus.item), text, len(text))
+    elif focus and focus.name in _FIELDS and text.isdecimal():
+        interaction.editor = Editor(focus, text, len(text))
+    elif focus and focus.name not in _FIELDS and text == " ":
+        session.activate(focus)
+    elif letter in _LETTERS:
+        session.activate(Key(_LETTERS[letter]))
+    elif letter == "u":
+        state.in_sd = not state.in_sd
+    elif letter == "v":
+        session.activate(Key("mode", (list(Mode).index(state.mode) + 1) % len(Mode)))
+
+
+def press_key(session: Session, layout: Layout, code: int, modifiers: int) -> None:
+    interaction, focus = session.interaction, session.interaction.focus
+    shift = bool(modifiers & pygame.KMOD_SHIFT)
+    # Windows reports AltGr as Ctrl with Alt.
+    command = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META) and not modifiers & pygame.KMOD_ALT
+    if interaction.pressed:
+        return
+    if command:
+        _command(session, code, shift)
+    elif code == pygame.K_F1 or interaction.help:
+        if code in (pygame.K_F1, pygame.K_ESCAPE):
+            session.activate(Key("help"))
+    elif code == pygame.K_ESCAPE:
+        if not (interaction.editor and focus and focus.name == "slider"):
+            interaction.focus = None
+        interaction.editor = interaction.message = None
+    elif code == pygame.K_TAB:
+        _tab(session, -1 if shift else 1)
+    elif code in _PAGES:
+        session.turn_page(_PAGES[code])
+    elif interaction.editor:
+        _edit(session, interaction.editor, code)
+    elif focus and focus.name == "slider":
+        _slider(session, layout, focus.item, code, shift)
+    elif focus and code in _ENTER:
+        session.activate(focus)
+    elif focus and focus.name in ("face", "eigenvector") and code in _DOWN:
+        session.step(focus.name, -_DOWN[code])
+    elif code in _ACROSS or code in _DOWN:
+        hover = interaction.hover
+        if hover and hover.name in ("slider", "value"):
+            interaction.focus = Key("slider", hover.item)
+            _slider(session, layout, hover.item, code, shift)
+        else:
+            interaction.focus = Key("slider", session.state.page_sliders.start)
+
+
+def _command(session: Session, code: int, shift: bool) -> None:
+    interaction = session.interaction
+    if code == pygame.K_a and interaction.editor:
+        interaction.edit(interaction.editor.key, interaction.editor.text)
+    elif pygame.K_1 <= code <= pygame.K_5:
+        interaction.editor = None
+        session.activate(Key("canvas", code - pygame.K_1))
+    elif code in _COMMANDS:
+        interaction.editor = None
+        session.activate(Key("redo" if shift and code == pygame.K_z else _COMMANDS[code]))
+
+
+def _edit(session: Session, editor: Editor, code: int) -> None:
+    interaction = session.interaction
+    if code in _ENTER:
+        session.enter()
+    elif code in (pygame.K_BACKSPACE, pygame.K_DELETE):
+        interaction.editor = editor.erased(forward=code == pygame.K_DELETE)
+    elif code in _ACROSS or code in _ENDS:
+        interaction.editor = editor.moved({**_ACROSS, **_ENDS}[code])
+    elif code in _DOWN and editor.key.name == "model":
+        session.move_in_menu(_DOWN[code])
+    elif code in _DOWN and editor.key.name in ("face", "eigenvector"):
+        session.step(editor.key.name, -_DOWN[code])
+
+
+def _slider(session: Session, layout: Layout, index: int, code: int, shift: bool) -> None:
+    if code in _ACROSS:
+        session.nudge(index, _ACROSS[code] * STEP_SD * (FINE if shift else 1))
+    elif code in _DOWN:
+        index += _DOWN[code] * (layout.slider_rows if shift else 1)
+        index = min(max(index, 0), session.state.model.rank - 1)
+        session.state.turn_to_slider(index)
+        session.interaction.focus = Key("slider", index)
+    elif code in _ENTER:
+        session.activate(Key("value", index))
+    elif code in (pygame.K_BACKSPACE, pygame.K_DELETE):
+        session.restore(index)
+
+
+def _tab(session: Session, step: int) -> None:
+    """Move the focus on. The sliders are one stop: the arrow keys move among them."""
+    interaction, state = session.interaction, session.state
+    editor, focus = interaction.editor, interaction.focus
+    if editor and not editor.selected:
+        session.enter()
+        if interaction.editor:
+            return
+    interaction.editor = None
+    stops = [
+        *map(Key, (*_FIELDS, "average", "random")),
+        *(Key("mode", n) for n in range(len(Mode))),
+        *map(Key, ("save", "help", "quit")),
+        *(Key("check", n) for n in state.visible),
+        *(Key("units", n) for n in range(2)),
+        *map(Key, ("tone", "live", "display", "undo", "redo", "reset")),
+        focus if focus and focus.name == "slider" else Key("slider", state.page_sliders.start),
+    ]
+    at = stops.index(focus) + step if focus in stops else min(step, 0)
+    interaction.focus = stop = stops[at % len(stops)]
+    if stop.name in _FIELDS:
+        session.activate(stop)

@@ -1,0 +1,135 @@
+"""What the mouse does."""
+
+from collections.abc import Callable
+
+from eigenloom.client.window.interaction import Key
+from eigenloom.client.window.layout import DOTS, Box, Layout
+from eigenloom.client.window.session import Session
+from eigenloom.client.window.state import Mode
+from eigenloom.client.window.widgets import Gauge, Widget
+
+STEP_SD = 0.1
+FINE = 0.1  # what Shift multiplies a movement by
+
+Point = tuple[int, int]
+Drag = Callable[[Point, bool], None]  # given the position, and whether Shift is held
+
+
+class Mouse:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._drag: Drag | None = None
+
+    def move(self, point: Point, over: Widget | None, *, shift: bool) -> None:
+        interaction = self._session.interaction
+        if self._drag and interaction.pressed:
+            self._drag(point, shift)
+        else:
+            interaction.hover = over.key if over else None
+
+    def press(self, point: Point, over: Widget | None, layout: Layout, *, shift: bool) -> None:
+        session, interaction = self._session, self._session.interaction
+        key = interaction.hover = over.key if over else None
+        interaction.message = None
+        if (editor := interaction.editor) and (key is None or key.name != "menu"):
+            if editor.key == key and key.name != "model":
+                return
+            if editor.key.name != "model" and not editor.selected:
+                session.enter()
+            interaction.editor = None
+            if editor.key == key:
+                return  # a second click closes the list of models
+        interaction.pressed, interaction.focus = key, None
+        if over is None or key is None:
+            return
+        if isinstance(over, Gauge):
+            interaction.focus = key
+            self._drag = self._slide(key, over, point, layout, shift)
+        elif key.name == "scrollbar":
+            self._drag = self._scroll(layout)
+            self._drag(point, shift)
+        elif key.name == "canvas" and session.state.mode is Mode.MONOCHROME:
+            self._drag = self._pan(key, over.box, point)
+
+    def release(self, over: Widget | None, *, shift: bool) -> None:
+        session, interaction = self._session, self._session.interaction
+        key, interaction.pressed, self._drag = interaction.pressed, None, None
+        interaction.hover = over.key if over else None
+        if key and key.name == "slider":
+            session.let_go()
+        elif key and key == interaction.hover:
+            session.activate(Key("check", key.item) if shift and key.name == "canvas" else key)
+
+    def right_click(self, over: Widget | None) -> None:
+        if over and over.key and over.key.name in ("slider", "value"):
+            self._session.restore(over.key.item)
+
+    def wheel(self, over: Widget | None, layout: Layout, steps: int, *, shift: bool) -> None:
+        """Turn the wheel by `steps`, away from the user."""
+        session, state = self._session, self._session.state
+        if not (over and over.key and steps):
+            return
+        match over.key.name:
+            case "slider" | "value":
+                session.nudge(over.key.item, steps * STEP_SD * (FINE if shift else 1))
+            case "panel" | "previous" | "next":
+                session.turn_page(-steps)
+            case "thumbnail" | "scrollbar" | "strip":
+                self._scroll_to(state.first_thumbnail - 3 * steps, layout)
+            case "face" | "eigenvector":
+                session.step(over.key.name, steps)
+            case "menu":
+                session.move_in_menu(-steps)
+            case "canvas" if state.mode is Mode.MONOCHROME:
+                self._pan_from(state.pan, over.box, 0, steps * layout.px(32))
+
+    def _slide(self, key: Key, gauge: Gauge, start: Point, layout: Layout, shift: bool) -> Drag:
+        session, state, track = self._session, self._session.state, gauge.track
+        slider = state.slider(key.item)
+        span, run = state.face.span(slider), object()
+        share, last_x = span.share(slider.value(state.face.weights)), start[0]
+        session.grasp(slider)
+        # A press on the knob or the label takes hold without moving it.
+        on_knob = abs(start[0] - track.x - gauge.knob) <= layout.px(6)
+        if not (on_knob or shift) and start[0] >= track.x - layout.px(3):
+            share = (start[0] - track.x) / track.width
+            state.slide(slider, span.value(share), run)
+
+        def drag(point: Point, shift: bool) -> None:
+            nonlocal share, last_x
+            if point[0] != last_x:
+                share += (point[0] - last_x) / track.width * (FINE if shift else 1)
+                last_x = point[0]
+                state.slide(slider, span.value(share), run)
+
+        return drag
+
+    def _scroll(self, layout: Layout) -> Drag:
+        bar, faces = layout.controls["scrollbar"], len(self._session.state.model.faces)
+        return lambda point, _: self._scroll_to(
+            round((point[0] - bar.x) / bar.width * faces - len(layout.thumbnails) / 2), layout
+        )
+
+    def _scroll_to(self, first: int, layout: Layout) -> None:
+        self._session.state.scroll_to(first, len(layout.thumbnails))
+
+    def _pan(self, key: Key, box: Box, start: Point) -> Drag:
+        pan = self._session.state.pan
+
+        def drag(point: Point, _: bool) -> None:
+            self._pan_from(pan, box, point[0] - start[0], point[1] - start[1])
+            # Once the picture has been pulled along, letting go is no click on it.
+            if abs(point[0] - start[0]) + abs(point[1] - start[1]) > 3:
+                self._session.interaction.pressed = Key("pan", key.item)
+
+        return drag
+
+    def _pan_from(self, pan: tuple[float, float], box: Box, x: int, y: int) -> None:
+        def moved(share: float, by: int, hidden: int) -> float:
+            return min(max(share - by / hidden, 0), 1) if hidden else share
+
+        height, width = self._session.state.model.shape[:2]
+        self._session.state.pan = (
+            moved(pan[0], x, width * DOTS - box.width),
+            moved(pan[1], y, height * DOTS - box.height),
+        )

@@ -1,0 +1,58 @@
+"""Numbers as the window words them. No screen, socket or clock."""
+
+from eigenloom.client import Status
+
+METER_PERIOD_S = 1.0
+
+
+def weight_text(value: float) -> str:
+    """Return at most six characters or so, whatever the size of `value`."""
+    size = abs(value)
+    if size >= 99_999.5:
+        text = f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
+    elif size < 0.005:
+        text = "0.00" if value else "0"
+    else:
+        text = f"{value:.{2 if size < 9.995 else 1 if size < 999.95 else 0}f}"
+    return text.replace("-", "−")
+
+
+def sd_text(sd: float) -> str:
+    return "0.00" if abs(sd) < 0.005 else ("+" if sd > 0 else "") + weight_text(sd)
+
+
+def rate_text(bytes_per_s: float) -> str:
+    for unit, size in (("MB", 1e6), ("kB", 1e3)):
+        if bytes_per_s >= size * 0.9995:
+            return f"{bytes_per_s / size:.3g} {unit}/s"
+    return f"{bytes_per_s:.0f} B/s"
+
+
+def round_trip_text(seconds: float | None) -> str:
+    if seconds is None:
+        return "Round trip –"
+    return f"Round trip {seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
+
+
+def clipped_text(share: float) -> str:
+    if not share:
+        return "No clipping"
+    return "<0.1% clipped" if share < 0.001 else f"{share:.1%} clipped"
+
+
+class Meter:
+    """The connection at the last reading, with the bytes a second since the one before."""
+
+    def __init__(self, status: Status, now_s: float) -> None:
+        self.status = status
+        self.sent_per_s = self.received_per_s = 0.0
+        self._read_at_s = now_s
+
+    def due(self, now_s: float) -> bool:
+        return now_s - self._read_at_s >= METER_PERIOD_S
+
+    def read(self, status: Status, now_s: float) -> None:
+        elapsed_s = now_s - self._read_at_s
+        self.sent_per_s = (status.bytes_sent - self.status.bytes_sent) / elapsed_s
+        self.received_per_s = (status.bytes_received - self.status.bytes_received) / elapsed_s
+        self.status, self._read_at_s = status, now_s

@@ -1,0 +1,83 @@
+"""A real X server with a real mouse and keyboard, for the window's tests and benchmark."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+
+def eventually(condition, seconds=30):
+    """Return the first true result of `condition`. The limit only ends a test that has failed."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+    return result
+
+
+class Desktop:
+    """Xvfb, on a display of its own. It has no window manager, so windows open at its corner."""
+
+    def __init__(self, size):
+        self.size = size
+        self._folder = tempfile.TemporaryDirectory()
+        screen = f"{size[0]}x{size[1]}x24"
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-fbdir", self._folder.name]
+        self._process = subprocess.Popen(
+            [*command, "-nocursor", "-noreset"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        self.variables = {
+            "DISPLAY": f":{self._process.stdout.readline().strip()}",
+            "SDL_VIDEODRIVER": "x11",
+            "SDL_VIDEO_WINDOW_POS": "0,0",
+        }
+
+    def xdotool(self, *arguments):
+        command = ["xdotool", *map(str, arguments)]
+        environment = os.environ | self.variables
+        return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
+
+    def click(self, point, button=1):
+        self.xdotool("mousemove", *point, "click", "--delay", 1, button)
+
+    def keys(self, *keys):
+        self.xdotool("key", "--delay", 4, "--", *keys)
+
+    def pixels(self, box=None):
+        """Return the (H, W, 3) pixels that the X server has in a box of (x, y, width, height)."""
+        width, height = self.size
+        x, y, wide, tall = box or (0, 0, width, height)
+        content = np.memmap(Path(self._folder.name, "Xvfb_screen0"), np.uint8, "r")
+        screen = content[-4 * width * height :].reshape(height, width, 4)
+        return np.array(screen[y : y + tall, x : x + wide, 2::-1])
+
+    @contextmanager
+    def view(self, *arguments, **options):
+        """Run `eigenloom view`, and yield its process at once."""
+        command = [Path(sys.executable).with_name("eigenloom"), "view", *map(str, arguments)]
+        with subprocess.Popen(command, env=os.environ | self.variables, **options) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def on_window(self, *arguments):
+        """Wait for the window, and apply an xdotool command to it."""
+        name, *rest = arguments
+        self.xdotool("search", "--sync", "--onlyvisible", "--class", "eigenloom", name, "%1", *rest)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.terminate()
+        self._process.communicate()
+        self._folder.cleanup()
