@@ -6,16 +6,15 @@ import re
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.numbers import is_number
+from eigenloom.formats.numbers import is_missing, is_number
 
 MAX_BYTES = 512 << 20
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_ROWS = 50
 
 
@@ -48,7 +47,8 @@ def _check_size(path: Path, size: int) -> None:
 def _read_text(path: Path, content: bytes) -> Sheet:
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS).best()
+    # A table holds too little prose to judge by, so the first encoding that fits every byte wins.
+    decoded = from_bytes(content, steps=1, chunk_size=1, cp_isolation=_ENCODINGS).best()
     if decoded is None or "\0" in str(decoded):
         raise InvalidInputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.")
     text = str(decoded).rstrip("\x1a")
@@ -80,7 +80,7 @@ def _delimiter(text: str) -> str:
     def agreement(delimiter: str) -> int:
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
-            widths = Counter(len(row) for row in islice(rows, _SAMPLE_ROWS) if len(row) > 1)
+            widths = Counter(len(row) for row in rows if len(row) > 1)
         except csv.Error:  # With the wrong mark, a long line is one oversized cell.
             return 0
         return max(widths.values(), default=0)
@@ -89,7 +89,7 @@ def _delimiter(text: str) -> str:
     best = max("\t;|,", key=agreement)
     # np.savetxt and R's write.table part their cells by spaces.
     words = lines[-1].split() if lines else []
-    spaced = len(words) > 1 and all(is_number(word) or '"' in word for word in words)
+    spaced = len(words) > 1 and all(is_number(w) or is_missing(w) or '"' in w for w in words)
     bare = not any(word.endswith((",", ";")) for word in words) and "\t" not in "".join(lines[-1:])
     return " " if spaced and bare and agreement(" ") >= agreement(best) else best
 

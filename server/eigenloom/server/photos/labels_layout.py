@@ -32,10 +32,17 @@ class Layout:
 def find_layout(table: Table, finder: FaceFinder, names: Sequence[str]) -> Layout:
     """Choose the column, or the row of headings, that names the faces."""
     wide = Layout(None, [finder.find(heading) for heading in table.columns])
+    columns = [_column_layout(table, at, finder) for at in range(len(table.columns))]
+    if wide.found[0] and columns[0].count > wide.count and _kind(table.columns[0]) == _OTHER:
+        raise InvalidInputError(
+            f"{table.source} has no headings: its first row is about {table.columns[0]}. "
+            "Add a row above it that names the columns."
+        )
     columns = [
-        _column_layout(table, at, finder) for at, found in enumerate(wide.found) if not found
+        layout
+        for layout, heading, found in zip(columns, table.columns, wide.found, strict=True)
+        if (not found or _kind(heading) != _OTHER) and _is_plausible(table, layout, len(names))
     ]
-    columns = [layout for layout in columns if _is_plausible(table, layout, len(names))]
     most = max(layout.count for layout in [wide, *columns])
     if not most:
         example = f", and its first row starts with {table.rows[0][0]!r}" if table.rows else ""

@@ -14,6 +14,9 @@ _PERSON_ID = re.compile(
     r"(?:(?P<plain>subject|subj|sub|person|participant|identity|actor|id)|[sp])[._\s-]?(?P<number>\d+)",
     re.IGNORECASE,
 )
+_COUNTED_IN_FOLDER = re.compile(
+    r"([^/]+)/(?:\1[._\s-][^/]*|(?:img|image|dsc|photo)?[._\s-]?\d+)$", re.IGNORECASE
+)
 _FEWEST_PERSONS = 3
 
 
@@ -113,7 +116,7 @@ def _folders_are_persons(names: Sequence[str]) -> bool:
     if all(found and found["plain"] for found in ids):
         return len(folders) > 1
     # `s1` may be a session, but sessions are few and large, and their files are named for persons.
-    numbered = all(re.search(r"\d", name.rpartition("/")[2]) for name in names)
+    numbered = all(_COUNTED_IN_FOLDER.search(name) for name in names)
     return numbered and len(folders) >= _FEWEST_PERSONS and len(names) <= 4 * len(folders) ** 2
 
 

@@ -22,10 +22,11 @@ Result = TypeVar("Result")
 
 BLOCK_VALUES = 1 << 25
 
-# Less mid-grey, a pixel is at most 2**7 in size, so 2**10 products of two sum to at most 2**24.
-# Every such sum is a whole number that float32 holds exactly, at twice the speed of float64.
+_TILE_WIDTH = 4096
 _MID_GREY = 128
-_TILE_WIDTH = 1024
+
+# float32 is twice as fast as float64, and holds every whole number up to this one exactly.
+_EXACT_FLOAT32 = 1 << 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +97,9 @@ def gram_block(block: Rows) -> Floats:
     gram, product = np.zeros((count, count)), np.empty((count, count), np.float32)
     sums = np.zeros(count)
     for _, tile in _tiles(block):
-        gram += np.matmul(tile, tile.T, out=product)
-        sums += tile @ np.ones(tile.shape[1], np.float32)
+        for part in _exact_parts(tile):
+            gram += np.matmul(part, part.T, out=product)
+        sums += np.einsum("ij->i", tile)
     restored = _MID_GREY * (sums + _MID_GREY * width / 2)
     gram += restored
     gram += restored[:, None]
@@ -143,6 +145,18 @@ def scatter_block(block: Rows, origin: Floats | None) -> Floats:
 def squares_block(block: Rows) -> Floats:
     """Return the (n,) float64 squared lengths of an (n, m) block's rows."""
     return np.asarray(np.einsum("ij,ij->i", block, block, dtype=np.float64))
+
+
+def _exact_parts(tile: Floats) -> Iterator[Floats]:
+    """Halve an (n, m) tile of whole numbers until float32 multiplies it without rounding.
+
+    No partial sum of a dot product of two rows exceeds the larger of their squared lengths.
+    """
+    if np.einsum("ij,ij->i", tile, tile).max() < _EXACT_FLOAT32:
+        yield tile
+    else:
+        for half in np.array_split(tile, 2, axis=1):
+            yield from _exact_parts(half)
 
 
 def _tiles(block: Rows) -> Iterator[tuple[slice, Floats]]:

@@ -44,7 +44,9 @@ def largest_eigenvectors(
         reduced[start:end, :end] = fresh @ basis[:end].T
 
         values, mixtures = np.linalg.eigh(reduced[:end, :end], "L")
-        kept = np.flatnonzero(values > max(noise, values[-1] * 1e-9))[::-1][:components]
+        # The products are float32 but for the mean face, which is at most one eigenvalue.
+        floor = max(noise, values[-1] * 1e-8, values[-2] * 1e-6)
+        kept = np.flatnonzero(values > floor)[::-1][:components]
         values, mixtures = values[kept], mixtures[:, kept].T
         vectors = mixtures @ basis[:end]
         moved = mixtures.astype(np.float32) @ products[:end]

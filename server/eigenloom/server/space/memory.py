@@ -1,5 +1,6 @@
 """Which solver a job gets, and whether it fits in this machine's memory."""
 
+import sys
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
@@ -37,11 +38,17 @@ def is_partial(side: int, components: int | None) -> bool:
 
 
 def available_bytes() -> int:
-    """Return how much memory a job may take: what is free, within any container's limit."""
+    """Return how much memory a job may take: what is free, within any container or ulimit."""
     import psutil
 
-    limits = [path.read_text().strip() for path in map(Path, _CONTAINER_LIMITS) if path.is_file()]
-    return min([psutil.virtual_memory().available, *map(int, filter(str.isdigit, limits))])
+    stated = [path.read_text().strip() for path in map(Path, _CONTAINER_LIMITS) if path.is_file()]
+    limits = [psutil.virtual_memory().available, *map(int, filter(str.isdigit, stated))]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        allowed, _ = process.rlimit(psutil.RLIMIT_AS)
+        if allowed != psutil.RLIM_INFINITY:
+            limits.append(max(allowed - process.memory_info().vms, 0))
+    return min(limits)
 
 
 def check_memory(faces: int, learned: int, size: int, components: int | None, kept: int) -> None:

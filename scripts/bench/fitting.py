@@ -1,0 +1,152 @@
+"""Fitting beside scikit-learn and OpenCV, and its memory at 20,000 faces.
+
+    python -m scripts.bench.fitting [speed] [scale]
+
+The faces are 151 x 225 blends of the built-in ORL faces, shifted and with noise added, so that
+any number of them have full rank and eigenvalues that fall as real ones do.
+"""
+
+import json
+import multiprocessing
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from platformdirs import user_cache_path
+from uv import find_uv_bin
+
+from eigenloom.arrays import Pixels
+from eigenloom.server.photos.orl import builtin_faces
+from eigenloom.server.space.fit import fit_model
+from eigenloom.server.space.model_file import save_model
+
+SHAPE = (225, 151)
+EXACT_JOBS = ((100, 99), (400, 100))  # faces, eigenvectors
+LARGE_JOB = (2000, 200)
+SCALE_JOB = (20_000, 200)
+
+# opencv-contrib installs over the product's own OpenCV, so it gets an environment of its own.
+_OPENCV_PACKAGE = "opencv-contrib-python-headless"
+_OPENCV_PEER = """
+import sys, timeit, cv2, numpy
+faces = list(numpy.load(sys.argv[1]))
+def fit():
+    cv2.face.EigenFaceRecognizer_create(int(sys.argv[2])).train(faces, numpy.arange(len(faces)))
+print(min(timeit.repeat(fit, number=1, repeat=3)))
+"""
+
+
+def measure() -> dict[str, float]:
+    return measure_speed() | measure_scale()
+
+
+def measure_speed() -> dict[str, float]:
+    """Time each fit at its best of a few runs. The peers' input is converted outside the clock."""
+    from sklearn.decomposition import PCA
+
+    faces = make_faces(np.empty((LARGE_JOB[0], *SHAPE), np.uint8))
+    figures = {}
+    for count, components in (*EXACT_JOBS, LARGE_JOB):
+        pixels, names = faces[:count], list(map(str, range(count)))
+        rows = pixels.reshape(count, -1).astype(np.float32)
+        ours = _best_s(partial(fit_model, pixels, names, components=components))
+        # The third exact solver, covariance_eigh, would build a 33,975-square matrix.
+        solvers = ("full", "arpack") if (count, components) in EXACT_JOBS else ("randomized",)
+        peers = {
+            "sklearn": min(
+                _best_s(partial(PCA(components, svd_solver=solver, random_state=0).fit, rows))
+                for solver in solvers
+            )
+        }
+        if (count, components) in EXACT_JOBS:
+            peers["opencv"] = _opencv_s(pixels, components)
+        figures[f"fit_{count}_s"] = ours
+        for peer, seconds in peers.items():
+            figures[f"fit_{count}_{peer}_s"] = seconds
+            figures[f"fit_{count}_times_{peer}"] = seconds / ours
+    return figures
+
+
+def measure_scale() -> dict[str, float]:
+    """Fit and save in a fresh process, whose peak counts the mapped faces too."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "faces.npy")
+        make_faces(np.lib.format.open_memmap(path, "w+", np.uint8, (SCALE_JOB[0], *SHAPE)))
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            return pool.submit(_fit_at_scale, path).result()
+
+
+def make_faces(faces: Pixels) -> Pixels:
+    """Fill (n, *SHAPE) `faces`."""
+    random, reach = np.random.default_rng(0), 8
+    size = (SHAPE[1] + reach, SHAPE[0] + reach)
+    sources = [np.asarray(Image.fromarray(face).resize(size)) for face in builtin_faces().pixels]
+    for face in faces:
+        blend = random.integers(-6, 7, SHAPE).astype(np.float32)
+        for share in random.dirichlet([0.5, 0.5]).tolist():
+            top, left = random.integers(0, reach + 1, 2)
+            source = sources[random.integers(len(sources))]
+            blend += np.float32(share) * source[top : top + SHAPE[0], left : left + SHAPE[1]]
+        face[:] = blend.clip(0, 255)
+    return faces
+
+
+def _best_s(work: Callable[[], object]) -> float:
+    """Return the least of at least two runs, and of as many as fit in a second."""
+    times: list[float] = []
+    while len(times) < 2 or sum(times) < 1:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def _opencv_s(pixels: Pixels, components: int) -> float:
+    folder = user_cache_path("eigenloom") / f"bench-opencv-{sys.implementation.cache_tag}"
+    python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    uv = find_uv_bin()
+    if not python.exists():
+        subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder], check=True)
+    subprocess.run([uv, "pip", "install", "-q", "--python", python, _OPENCV_PACKAGE], check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "faces.npy")
+        np.save(path, pixels)
+        return float(subprocess.check_output([python, "-c", _OPENCV_PEER, path, str(components)]))
+
+
+def _fit_at_scale(path: Path) -> dict[str, float]:
+    count, components = SCALE_JOB
+    start = time.perf_counter()
+    model = fit_model(np.load(path, "r"), list(map(str, range(count))), components=components)
+    save_model(model, path.with_suffix(".safetensors"))
+    return {
+        f"fit_{count}_s": time.perf_counter() - start,
+        f"fit_{count}_peak_gb": _peak_bytes() / 1e9,
+        f"fit_{count}_error": model.training["error"],
+    }
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset
+    if sys.platform == "linux":
+        # Linux's ru_maxrss starts from the parent's peak; this figure starts afresh.
+        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+if __name__ == "__main__":
+    parts = {"speed": measure_speed, "scale": measure_scale}
+    for part in sys.argv[1:] or parts:
+        print(json.dumps(parts[part](), indent=2))
