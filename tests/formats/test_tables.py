@@ -10,6 +10,9 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.formats import sheets
 from eigenloom.formats.tables import read_table, write_table
 
+# The option that silences this is missing from the releases that run on Python 3.10.
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+
 CLEAN = "face,age,score\nZoë,24,3.5\nJosé,,-0.25\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
@@ -69,6 +72,17 @@ def test_an_excel_workbook_reads_as_the_clean_table(tmp_path):
     assert (table.cells("age")[0], table.lines) == ("24", [4, 5])
 
 
+def test_a_workbooks_numbers_and_its_typed_text_do_not_settle_each_other(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in (["a", "b"], [1.234, "1,234"], ["2,5", 2.5]):
+        workbook.active.append(row)
+    workbook.save(tmp_path / "mixed.xlsx")
+    table = read_table(tmp_path / "mixed.xlsx")
+    assert table.numbers("a") == [1.234, 2.5]
+    with pytest.raises(InvalidInputError, match="thousands mark"):
+        table.numbers("b")
+
+
 def test_utf_8_is_never_taken_for_a_windows_encoding(read):
     assert read("face,n\n害贬厘霸,1\nJosé Müller,2\n").cells("face") == ["害贬厘霸", "José Müller"]
 
@@ -119,6 +133,7 @@ def test_the_row_names_of_a_data_frame_need_no_heading(read, content):
         ("a;b\n1.234;x\n1.234,5;y", [1234, 1234.5]),
         ('a,b\n"1,234",x\n2.5,y', [1234, 2.5]),
         ("a,b\n1.234,x", [1.234]),
+        ("a\tb\n1.234\t0,5", [1234]),
         ("a;b\n1 234,5;x\n50%;y", [1234.5, 0.5]),
     ],
 )

@@ -16,7 +16,7 @@ from eigenloom.formats.numbers import decimal_marks, is_missing, is_number, read
 from eigenloom.formats.sheets import read_sheet
 
 _FORMULA = re.compile(r"'*\s*[=+@-]")
-_NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
+_PLAIN_BYTES = b"0123456789.,eE+-\n"
 _HEAD_ROWS = 50
 
 
@@ -61,17 +61,15 @@ class Table:
         and then by the table's. Where they do not settle it, that is an error.
         """
         cells = self.cells(column)
-        if self.delimiter != ";" and not _NOT_PLAIN.search("".join(cells)):
-            with suppress(ValueError):
-                return list(map(float, cells))
+        with suppress(ValueError):
+            return _plain_numbers(cells)
         distinct = dict.fromkeys(cells)
+        shown = decimal_marks(distinct)
         values: dict[str, float | None] = {}
-        marks: set[str] | None = None
         for cell in distinct:
             options = readings(cell)
             if len(set(options.values())) > 1:
-                marks = marks or self._marks_for(distinct)
-                options = {mark: options[mark] for mark in marks}
+                options = {mark: options[mark] for mark in self._marks_for(cell, shown)}
             if len(set(options.values())) == 1:
                 values[cell] = options.popitem()[1]
             elif is_missing(cell):
@@ -80,13 +78,15 @@ class Table:
                 raise self._unreadable(column, cells.index(cell), ambiguous=bool(options))
         return [values[cell] for cell in cells]
 
-    def _marks_for(self, cells: Iterable[str]) -> set[str]:
-        """Return the decimal marks that a column may be using."""
-        if marks := decimal_marks(cells) or self._marks:
+    def _marks_for(self, cell: str, shown: set[str]) -> set[str]:
+        """Return the decimal marks that `1.234` or `1,234` may use, where its column shows some."""
+        if self.delimiter is None:
+            # A workbook's true numbers arrive with a point, which says nothing of its typed text.
+            return {"."} if "." in cell else {","} if "," in shown else {".", ","}
+        if marks := shown or self._marks:
             return marks
-        # Only where commas are decimal marks do spreadsheets save with semicolons.
-        pointed = self.delimiter != ";" and not any("," in cell for cell in cells)
-        return {"."} if pointed else {".", ","}
+        # Spreadsheets save with semicolons only where the decimal mark is a comma.
+        return {"."} if "." in cell and self.delimiter != ";" else {".", ","}
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -153,6 +153,17 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[obje
     with replacing(path) as partial:
         # Excel garbles accents without a byte-order mark, and simple scripts trip on one.
         partial.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def _plain_numbers(cells: list[str]) -> list[float | None]:
+    """Read a column in one sweep, or raise ValueError if it holds anything that needs thought."""
+    text = "\n".join(cells)
+    marks = {mark for mark in ".," if mark in text}
+    shown = next(filter(None, (decimal_marks([cell]) for cell in cells)), None) if marks else marks
+    parts = text.replace(",", ".").split("\n")
+    if marks != shown or len(parts) != len(cells) or text.encode().translate(None, _PLAIN_BYTES):
+        raise ValueError
+    return list(map(float, parts))
 
 
 def _escaped(text: str) -> str:

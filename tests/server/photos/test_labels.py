@@ -67,7 +67,7 @@ def test_unmatched_rows_and_faces_and_disagreements_are_reported(label):
     assert labelling.labels == {"sex": (None, "m", None), "age": (20, 30, None)}
     assert "'77' (line 5), 'Total' (line 6)" in notes
     assert "table1.csv: 010_03." in notes
-    assert "disagree on sex, which is left unknown for 001_03" in notes
+    assert "disagree on sex, so it is left unknown for: 001_03" in notes
 
 
 @pytest.mark.parametrize(

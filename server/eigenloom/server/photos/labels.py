@@ -12,6 +12,7 @@ from eigenloom.formats.numbers import is_missing, is_number
 from eigenloom.formats.tables import Table, read_table
 from eigenloom.server.photos.labels_layout import Layout, find_layout
 from eigenloom.server.photos.matching import FaceFinder, Found
+from eigenloom.server.photos.notes import listed, note
 from eigenloom.server.photos.persons import (
     RULES,
     describe_persons,
@@ -26,7 +27,6 @@ Value = TypeVar("Value")
 
 # Above this share of numbers, the other cells of a column are taken for slips and not categories.
 _MOSTLY_NUMBERS = 0.6
-_MOST_NAMED = 20
 _LABEL_HEADINGS = {"label", "trait", "attribute", "measure", "variable", "dimension", "question"}
 
 
@@ -48,11 +48,11 @@ def label_faces(
     rule = person or infer_rule(names)
     if rule is None:
         persons = None
-        note = "The names do not say which faces show one person. --person does, where it matters."
+        told = "Persons: the names leave them in doubt. Pass --person to say which faces are whose."
     else:
         persons = persons_by(rule, names) if rule in RULES else _persons_in(rule, tables, names)
-        note = f"{describe_persons(persons)}, {'by' if person else 'inferred as'} --person {rule}."
-    labelling = Labelling(persons, notes=[note])
+        told = f"{describe_persons(persons)}, {'by' if person else 'inferred as'} --person {rule}."
+    labelling = Labelling(persons, notes=[told])
     if tables:
         finder = FaceFinder(names, persons)
         for table in tables:
@@ -63,7 +63,7 @@ def label_faces(
 def _persons_in(column: str, tables: Sequence[Table], names: Sequence[str]) -> tuple[str, ...]:
     holding = [t for t in tables if column.casefold() in map(str.casefold, t.columns)]
     if not holding:
-        known = _listed([heading for table in tables for heading in table.columns])
+        known = listed([heading for table in tables for heading in table.columns])
         raise InvalidInputError(
             f"--person is {column!r}. Give folder, prefix, file or a column of --labels"
             + (f": {known}." if tables else ".")
@@ -78,7 +78,7 @@ def _persons_in(column: str, tables: Sequence[Table], names: Sequence[str]) -> t
     unsettled = [name for name, each in zip(names, given, strict=True) if len(set(each)) != 1]
     if unsettled:
         raise InvalidInputError(
-            f"{table.source} gives no {column}, or more than one, for {_listed(unsettled)}. "
+            f"{table.source} gives no {column}, or more than one, for {listed(unsettled)}. "
             "Give each face one."
         )
     return tuple(each[0] for each in given)
@@ -113,15 +113,14 @@ def _add_labels(labelling: Labelling, table: Table, layout: Layout, names: Seque
         labelling.labels[added[-1]] = labels[name]
     labelling.notes.append(
         f"{table.source} names {len(covered)} of {len(names)} faces in its {place}. "
-        f"Labels: {_listed(added) or 'none'}."
+        f"Labels: {listed(added) or 'none'}."
     )
     for heading, items in (
         (f"{kind} of {table.source} that name no one face or person", strays),
         (f"Faces not in {table.source}", [n for at, n in enumerate(names) if at not in covered]),
         (f"Columns of {table.source} with no value for any face, left out", empty),
     ):
-        if items:
-            labelling.notes.append(f"{heading}: {_listed(items)}.")
+        labelling.notes.extend(note(heading, items))
     labelling.notes.extend(notes)
 
 
@@ -166,8 +165,7 @@ def _label(
     if any(kinds):
         notes.append(f"{name} mixes numbers with words, so it is read as categories.")
     torn = [face for face, each in zip(names, given, strict=True) if len(set(each)) > 1]
-    if torn:
-        notes.append(f"Rows disagree on {name}, which is left unknown for {_listed(torn)}.")
+    notes += note(f"Rows disagree on {name}, so it is left unknown for", torn)
     return tuple(each[0] if len(set(each)) == 1 else None for each in given)
 
 
@@ -178,8 +176,3 @@ def _by_face(found: list[Found], values: Sequence[Value | None], count: int) -> 
             for index in faces:
                 gathered[index].append(value)
     return gathered
-
-
-def _listed(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _MOST_NAMED} more" if len(items) > _MOST_NAMED else ""
-    return ", ".join(items[:_MOST_NAMED]) + more
