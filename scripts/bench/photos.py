@@ -1,5 +1,6 @@
 """London's folder to a model beside a plain script, and how well eyes are found."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from tests.conftest import DATA
 from tests.server.photos import scenes
 
 LONDON = DATA / "london" / "neutral_front"
-RUNS = 5
+RUNS = 7
 
 
 def folder_to_model() -> dict[str, float]:
@@ -30,7 +31,9 @@ def folder_to_model() -> dict[str, float]:
             [sys.executable, "-m", "eigenloom.server", "train", LONDON, "-o", ours],
             [sys.executable, Path(__file__).with_name("photos_peer.py"), LONDON, theirs],
         ]
-        seconds = [[_seconds(command) for command in commands] for _ in range(RUNS)]
+        # A first, untimed turn compiles both programs' libraries, as installing them would have.
+        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
+        seconds = [[_seconds(each, environment) for each in commands] for _ in range(RUNS + 1)][1:]
         with np.load(theirs) as peer:
             ratios = load_model(ours).eigenvalues[:10] / peer["eigenvalues"][:10]
     train, script = map(median, zip(*seconds, strict=True))
@@ -42,9 +45,9 @@ def folder_to_model() -> dict[str, float]:
     }
 
 
-def _seconds(command: list[str | Path]) -> float:
+def _seconds(command: list[str | Path], environment: dict[str, str]) -> float:
     start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True, env=environment)
     return time.perf_counter() - start
 
 

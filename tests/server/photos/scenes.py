@@ -35,7 +35,7 @@ def tilted(path, degrees):
 
 
 def far_away(path):
-    """The head is an eighth as wide as the frame, and off its centre."""
+    """The head is a small part of a large frame, and off its centre."""
     frame = Image.new("RGB", (3000, 2000), "gray")
     frame.paste(Image.open(path).resize((900, 900)), (1900, 250))
     return saved(frame, "JPEG", quality=90), template(path)[:2] * 900 / 1350 + (1900, 250)

@@ -56,7 +56,8 @@ def _chosen(count: int, outliers: tuple[int, ...]) -> list[int]:
 def _thumbnail(faces: FaceSet, index: int) -> Image.Image:
     face = Image.fromarray(faces.pixels[index])
     scale = min(_THUMBNAIL[0] / face.width, _THUMBNAIL[1] / face.height)
-    return face.resize((max(round(face.width * scale), 1), max(round(face.height * scale), 1)))
+    size = (max(round(face.width * scale), 1), max(round(face.height * scale), 1))
+    return face.resize(size, Image.Resampling.HAMMING)
 
 
 def _heading(faces: FaceSet, shown: int) -> str:

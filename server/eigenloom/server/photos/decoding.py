@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
@@ -75,6 +75,9 @@ def picture_of(
         image = _open(io.BytesIO(photograph))
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
+        if image.format == "JPEG":
+            # In one piece, so that a thread waits for the interpreter once and not once a block.
+            image.decodermaxblock = len(photograph)
         if side:
             reduction = min(reduction, max(image.size) / side)
         return _load(image, mode, reduction)
@@ -89,7 +92,7 @@ def picture_of(
         raise UnusableError(f"is cut short or damaged ({cause})") from error
 
 
-def _open(file: IO[bytes]) -> Image.Image:
+def _open(file: IO[bytes]) -> ImageFile.ImageFile:
     is_heif = file.read(_HEIF_BRAND.stop)[_HEIF_BRAND] == b"ftyp"
     file.seek(0)
     return Image.open(file, formats=_heif_formats() if is_heif else _FORMATS)

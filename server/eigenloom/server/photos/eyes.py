@@ -28,7 +28,7 @@ def find_eyes(photograph: bytes | Pixels) -> tuple[Landmarks, Floats, Picture]:
     reduction = mesh.eye_distance(points) / _SHARP_EYE_DISTANCE
     if picture.reduction > max(reduction, 1):
         picture = picture_of(photograph, colour=False, reduction=reduction)
-    points, _ = mesh.refit_mesh(picture, points)
+    points = mesh.settle_mesh(picture, points)
     return Landmarks(points), mesh.find_pupils(picture, points), picture
 
 

@@ -20,11 +20,11 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.decoding import UnusableError
 from eigenloom.server.photos.framing import STANDARD_SIZE
 from eigenloom.server.photos.listing import Photograph, list_photographs
+from eigenloom.server.photos.notes import listed, note
 from eigenloom.server.photos.preparation import Face, Preparation, make_face
 from eigenloom.server.photos.review import find_duplicates, find_near_copies, find_outliers
 
 IN_MEMORY_BYTES = 64 * 2**20  # a larger set is kept in a temporary file
-_MOST_NAMED = 50
 
 
 @dataclass(frozen=True)
@@ -61,13 +61,13 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
     ):
         if not listing.photographs:
             raise InvalidInputError(f"{source} holds no photographs. Give a folder that does.")
-        notes = _note("Passed over, as not pictures", listing.passed_over)
+        notes = note("Passed over, as not pictures", listing.passed_over)
         eyes: Mapping[str, Floats] = {}
         if options.eyes is not None:
             from eigenloom.server.photos.eye_table import read_eyes
 
             eyes, unmatched = read_eyes(options.eyes, [each.name for each in listing.photographs])
-            notes += _note(f"Rows of {options.eyes} that name no one photograph", unmatched)
+            notes += note(f"Rows of {options.eyes} that name no one photograph", unmatched)
 
         shapes: dict[Photograph, tuple[int, ...]] = {}
         unusable, searched = [], []
@@ -85,18 +85,18 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
         shape = _only_shape(shapes)
         pixels = _stored(store, (len(shapes), *shape))
 
-    notes += _note(
+    notes += note(
         "The eyes were found afresh where the landmarks are of no known template",
         [each.landmarks.path for each in searched if each.landmarks],
     )
     if options.eyes is not None:
-        notes += _note(
+        notes += note(
             f"The eyes were found where {options.eyes} gives none", [each.name for each in searched]
         )
     names = tuple(photograph.name for photograph in shapes)
     notes += _notes_on_copies(names, pixels)
     outliers = tuple(find_outliers(pixels))
-    notes += _note("Unlike the rest, perhaps misaligned", [names[index] for index in outliers])
+    notes += note("Unlike the rest, perhaps misaligned", [names[index] for index in outliers])
     preparation = replace(preparation, size=(shape[1], shape[0]))
     return FaceSet(names, pixels, preparation, listing.credit, notes, outliers)
 
@@ -159,9 +159,9 @@ def _settle_unusable(causes: list[str], total: int, skip: bool) -> list[str]:
         remedy += ", or pass --skip-unusable to go on without"
     if len(causes) == 1:
         raise InvalidInputError(f"{causes[0]}. {remedy.replace('each', 'it')}.")
-    listed = "".join(f"\n  {cause}" for cause in causes)
+    lines = "".join(f"\n  {cause}" for cause in causes)
     raise InvalidInputError(
-        f"{len(causes)} of {total} photographs cannot be used. {remedy}:{listed}"
+        f"{len(causes)} of {total} photographs cannot be used. {remedy}:{lines}"
     )
 
 
@@ -175,7 +175,7 @@ def _only_shape(shapes: Mapping[Photograph, tuple[int, ...]]) -> tuple[int, ...]
     if odd:
         others = f"the other {count} photographs are" if count > 1 else "the other photograph is"
         raise InvalidInputError(
-            f"{_listed(odd)}, but {others} {usual[1]} x {usual[0]}. "
+            f"{listed(odd)}, but {others} {usual[1]} x {usual[0]}. "
             "Pass --size, or let --align auto crop them."
         )
     return usual
@@ -194,15 +194,6 @@ def _notes_on_copies(names: Sequence[str], pixels: Pixels) -> list[str]:
     repeats = {index for group in duplicates for index in group[1:]}
     near = find_near_copies(pixels, [at for at in range(len(names)) if at not in repeats])
     return [
-        *_note("Duplicates, all kept", [" = ".join(names[at] for at in g) for g in duplicates]),
-        *_note("Near duplicates, all kept", [f"{names[a]} ~ {names[b]}" for a, b in near]),
+        *note("Duplicates, all kept", [" = ".join(names[at] for at in g) for g in duplicates]),
+        *note("Near duplicates, all kept", [f"{names[a]} ~ {names[b]}" for a, b in near]),
     ]
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
-
-
-def _note(heading: str, names: Sequence[str]) -> list[str]:
-    return [f"{heading}: {_listed(names)}."] if names else []

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from eigenloom.arrays import Floats
 from eigenloom.server.photos.decoding import UnusableError
@@ -44,7 +43,9 @@ _TEMPLATES = {
 
 def read_landmarks(content: bytes) -> Landmarks:
     """Read a .tem or a .pts file, whichever `content` is."""
-    lines = [line.split() for line in str(from_bytes(content).best() or "").splitlines()]
+    # All that counts is ASCII, so byte-order marks and UTF-16's padding can simply go.
+    text = content.decode("ascii", "ignore").replace("\0", "").replace(",", ".")
+    lines = [line.split() for line in text.splitlines()]
     lines = [line for line in lines if line and not line[0].startswith(("#", "//"))]
     try:
         if ["{"] in lines:
@@ -62,7 +63,7 @@ def read_landmarks(content: bytes) -> Landmarks:
 
 
 def _points(lines: list[list[str]], count: int) -> Floats:
-    points = np.array([[float(x.replace(",", ".")) for x in line[:2]] for line in lines[:count]])
+    points = np.array([line[:2] for line in lines[:count]], float)
     if points.shape != (count, 2) or not np.isfinite(points).all():
         raise ValueError
     return points
@@ -75,7 +76,10 @@ def _contours(words: list[str], point_count: int) -> tuple[Line, ...]:
     for _ in range(int(words[0]) if words else 0):
         closed, length = int(words[at]), int(words[at + 1])
         points = tuple(map(int, words[at + 2 : at + 2 + length]))
-        if len(points) != length or not all(0 <= point < point_count for point in points):
+        if (
+            len(points) != length
+            or not 0 <= min(points, default=0) <= max(points, default=0) < point_count
+        ):
             raise ValueError
         contours.append(Line(points, bool(closed)))
         at += 2 + length

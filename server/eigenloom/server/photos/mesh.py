@@ -13,6 +13,8 @@ EYE_CORNERS = ((33, 133), (362, 263))  # each eye's, from left to right as they 
 # The inputs that the models were trained on: their sides, and the face or eye within them.
 _MESH_SIDE, _MESH_MARGIN = 192, 1.5
 _IRIS_SIDE, _IRIS_MARGIN = 64, 2.3
+_STILL = 0.02  # of the eye distance
+_MOST_FITS = 4
 
 
 def face_framing(centre: complex, direction: complex, side: float) -> Framing:
@@ -36,6 +38,15 @@ def refit_mesh(picture: Picture, points: Floats) -> tuple[Floats, float]:
     high = complex(upright.real.max(), upright.imag.max())
     side = max((high - low).real, (high - low).imag)
     return fit_mesh(picture, face_framing((low + high) / 2 * direction, direction, side))
+
+
+def settle_mesh(picture: Picture, points: Floats) -> Floats:
+    """Fit the (468, 2) mesh again until its eyes stop moving, which is usually at once."""
+    for _ in range(_MOST_FITS):
+        earlier, (points, _) = _eye_centres(points), refit_mesh(picture, points)
+        if abs(np.subtract(_eye_centres(points), earlier)).max() < _STILL * eye_distance(points):
+            break
+    return points
 
 
 def eye_distance(points: Floats) -> float:
