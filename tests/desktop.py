@@ -39,6 +39,8 @@ class Desktop:
             "SDL_VIDEODRIVER": "x11",
             "SDL_VIDEO_WINDOW_POS": "0,0",
         }
+        content = np.memmap(Path(self._folder.name, "Xvfb_screen0"), np.uint8, "r")
+        self._screen = content[-4 * size[0] * size[1] :].reshape(size[1], size[0], 4)
 
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
@@ -53,11 +55,8 @@ class Desktop:
 
     def pixels(self, box=None):
         """Return the (H, W, 3) pixels that the X server has in a box of (x, y, width, height)."""
-        width, height = self.size
-        x, y, wide, tall = box or (0, 0, width, height)
-        content = np.memmap(Path(self._folder.name, "Xvfb_screen0"), np.uint8, "r")
-        screen = content[-4 * width * height :].reshape(height, width, 4)
-        return np.array(screen[y : y + tall, x : x + wide, 2::-1])
+        x, y, wide, tall = box or (0, 0, *self.size)
+        return np.array(self._screen[y : y + tall, x : x + wide, 2::-1])
 
     @contextmanager
     def view(self, *arguments, **options):

@@ -32,8 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eigenloom.client.window import open_window
+    from eigenloom.client.window import has_display, open_window
 
+    has_display()  # SDL forks as it starts, which gRPC complains of once it is connected
     with server_from(arguments) as server:
         open_window(
             server,

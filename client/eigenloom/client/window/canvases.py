@@ -44,12 +44,12 @@ class LiveCanvas:
         if face is self._face:
             return
         line = self._line if face.tone == self._face.tone else None
+        self._face = face
         if line and (share := line.share(face.weights, self._tolerance)) is not None:
             line.sweep.to(share)
         else:
             self._line = None
             self.canvas.show(face.weights, tone=face.tone)
-        self._face = face
 
     def release(self) -> None:
         if self._line:

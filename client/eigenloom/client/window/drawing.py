@@ -8,7 +8,7 @@ from eigenloom.client.window import theme
 from eigenloom.client.window.interaction import Editor
 from eigenloom.client.window.layout import Box
 from eigenloom.client.window.pen import Pen, Points
-from eigenloom.client.window.pictures import picture_surface
+from eigenloom.client.window.pictures import picture_surface, side_by_side
 from eigenloom.client.window.widgets import (
     Button,
     CheckBox,
@@ -39,12 +39,14 @@ class Painter:
     def __init__(self, surface: pygame.Surface, scale: float) -> None:
         self.pen = Pen(surface, scale)
         self._painted: set[Widget] = set()
+        self._pictures: dict[Picture, pygame.Surface] = {}
 
     def paint(self, widgets: list[Widget]) -> list[pygame.Rect]:
         """Bring the surface up to date, and return the parts of it that changed."""
         surface, now = self.pen.surface, set(widgets)
         changed = _merged([pygame.Rect(widget.box) for widget in now ^ self._painted])
         self._painted = now
+        self._make_pictures([widget for widget in widgets if isinstance(widget, Picture)])
         boxes = [pygame.Rect(widget.box) for widget in widgets]
         for area in changed:
             under = area.collidelistall(boxes)
@@ -52,9 +54,26 @@ class Painter:
             covers = (n for n in under if _opaque(widgets[n]) and boxes[n].contains(area))
             for n in under[under.index(max(covers, default=under[0])) :] if under else ():
                 surface.set_clip(area.clip(boxes[n]))
-                draw(widgets[n], self.pen)
+                if isinstance(widget := widgets[n], Picture):
+                    surface.blit(self._pictures[widget], boxes[n])
+                else:
+                    draw(widget, self.pen)
         surface.set_clip(None)
         return [area.clip(surface.get_rect()) for area in changed]
+
+    def _make_pictures(self, pictures: list[Picture]) -> None:
+        new = [picture for picture in pictures if picture not in self._pictures]
+        self._pictures.update(zip(new, side_by_side(_picture, new), strict=True))
+        self._pictures = {picture: self._pictures[picture] for picture in pictures}
+
+
+def _picture(widget: Picture) -> pygame.Surface:
+    size = widget.box.width, widget.box.height
+    if widget.pixels is not None:
+        return picture_surface(widget.pixels, size, widget.mode, widget.pan)
+    blank = pygame.Surface(size, depth=32)
+    blank.fill(theme.CONTROL)
+    return blank
 
 
 def _opaque(widget: Widget) -> bool:
@@ -195,16 +214,6 @@ def _readout(widget: Readout, pen: Pen) -> None:
         pen.plate(widget.box, theme.WELL, 4)
     room = widget.box._replace(width=box.right - widget.box.x)
     pen.text(room, widget.text, widget.colour, theme.SMALL, "right")
-
-
-@draw.register
-def _picture(widget: Picture, pen: Pen) -> None:
-    box = widget.box
-    if widget.pixels is None:
-        pen.plate(box, theme.CONTROL)
-    else:
-        size = box.width, box.height
-        pen.surface.blit(picture_surface(widget.pixels, size, widget.mode, widget.pan), box[:2])
 
 
 def _editor(pen: Pen, box: Box, editor: Editor, type: theme.Type) -> None:

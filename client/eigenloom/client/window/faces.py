@@ -39,8 +39,7 @@ class Face:
         return self.title + (", edited" if self.edited else ""), " · ".join(filter(None, notes))
 
     def span(self, slider: Slider) -> Span:
-        """Return the slider's ends. Once widened they stay so, or the knob would jump."""
-        return self.spans.get(slider.label, slider.usual_span).holding(slider.value(self.weights))
+        return slider.span(slider.value(self.weights), self.spans.get(slider.label))
 
     def with_value(self, slider: Slider, value: float) -> "Face":
         if value == slider.value(self.weights):

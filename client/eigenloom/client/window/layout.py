@@ -19,7 +19,7 @@ _GAP = ""  # in a row: the entry that takes up the width left over
 _TOOLBAR = (
     ("model", 204, 16),
     ("face", 116, 6),
-    ("eigenvector", 132, 6),
+    ("eigenvector", 146, 6),
     ("subset", 160, 6),
     ("average", 74, 6),
     ("random", 74, 0),
@@ -232,8 +232,8 @@ def _canvas(cell: Box, shape: Sequence[int], dotted: bool, zoom: float) -> Canva
 
 
 def _slider(cell: Box, digits: int, zoom: float) -> SliderBoxes:
-    body = cell._replace(width=cell.width - round(42 * zoom))
-    label, knob = round((7 + 7 * max(digits, 2)) * zoom), round(6 * zoom)
+    body = cell._replace(width=cell.width - round(47 * zoom))
+    label, knob = round((8 + 6.5 * max(digits, 2)) * zoom), round(6 * zoom)
     return SliderBoxes(
         body=body,
         track=Box(body.x + label, body.y, body.width - label - knob, body.height),

@@ -1,6 +1,9 @@
 """Turning a frame into the pixels of the screen, in each mode."""
 
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
+from typing import TypeVar
 
 import numpy as np
 import pygame
@@ -10,9 +13,18 @@ from eigenloom.arrays import Pixels
 from eigenloom.client.window.layout import DOTS
 from eigenloom.client.window.state import Mode
 
+T = TypeVar("T")
+R = TypeVar("R")
+
+_POOL = ThreadPoolExecutor(thread_name_prefix="eigenloom-pictures")
 _PATTERN_CELLS = 256
 _GREYS = [(level, level, level) for level in range(256)]
 _SIXTEEN_GREYS = [_GREYS[round(level / 17) * 17] for level in range(256)]
+
+
+def side_by_side(make: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Make several pictures on several cores. numpy, Pillow and SDL all let go of the GIL."""
+    return list((_POOL.map if len(items) > 1 else map)(make, items))
 
 
 def picture_surface(

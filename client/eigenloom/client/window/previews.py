@@ -28,11 +28,13 @@ class Previews:
     def busy(self) -> bool:
         return self._worker.pending > 0
 
-    def get(self, numbers: Sequence[int], height: int) -> list[Pixels | None]:
-        """Return the pictures that have arrived, and ask for the others."""
+    def update(self) -> None:
         self._worker.deliver()
+
+    def get(self, numbers: Sequence[int], height: int, *, ask: bool = True) -> list[Pixels | None]:
+        """Return the pictures that have arrived, and `ask` for the others."""
         missing = [n for n in numbers if (n, height) not in self._pictures][:_BATCH]
-        if missing and not self.busy and time.monotonic() >= self._retry_at_s:
+        if ask and missing and not self.busy and time.monotonic() >= self._retry_at_s:
             keys = [(n, height) for n in missing]
             self._worker.submit(
                 lambda: self._fetch(missing, height),

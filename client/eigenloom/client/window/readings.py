@@ -6,14 +6,14 @@ METER_PERIOD_S = 1.0
 
 
 def weight_text(value: float) -> str:
-    """Return at most six characters or so, whatever the size of `value`."""
+    """Return at most six characters, whatever the size of `value`."""
     size = abs(value)
     if size >= 99_999.5:
         text = f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
     elif size < 0.005:
         text = "0.00" if value else "0"
     else:
-        text = f"{value:.{2 if size < 9.995 else 1 if size < 999.95 else 0}f}"
+        text = f"{value:.{2 if size < 9.995 else 1 if size < 99.95 else 0}f}"
     return text.replace("-", "−")
 
 

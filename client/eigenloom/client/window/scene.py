@@ -1,6 +1,8 @@
 """The widgets that show a session, band by band from the top of the window."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
 from eigenloom.client.window import readings, theme
@@ -8,6 +10,7 @@ from eigenloom.client.window.interaction import Interaction, Key
 from eigenloom.client.window.layout import DOTS, Box, Layout, SliderBoxes
 from eigenloom.client.window.overlays import HINTS, overlays
 from eigenloom.client.window.session import Session
+from eigenloom.client.window.sliders import SLIDERS_PER_PAGE, Slider, Span
 from eigenloom.client.window.state import Mode
 from eigenloom.client.window.widgets import (
     Button,
@@ -138,7 +141,9 @@ def _strip(session: Session, layout: Layout) -> Iterator[Widget]:
 
     first, total = state.first_thumbnail, len(model.faces)
     numbers = range(first + 1, min(first + len(layout.thumbnails), total) + 1)
-    pictures = session.thumbnails.get(numbers, layout.thumbnail_height)
+    # The server does the canvases first.
+    waiting = any(session.canvases[n].canvas.image is None for n in state.visible)
+    pictures = session.thumbnails.get(numbers, layout.thumbnail_height, ask=not waiting)
     for number, cell, pixels in zip(numbers, layout.thumbnails, pictures, strict=False):
         key, chosen = Key("thumbnail", number), number == state.face.number
         picture = cell._replace(height=layout.thumbnail_height).fitted(model.shape)
@@ -211,15 +216,34 @@ def _sliders(session: Session, layout: Layout) -> Iterator[Widget]:
         top, end = shown[first].body, shown[first : first + rows][-1].value
         column = Box(top.x, top.y, end.right - top.x, end.bottom - top.y)
         yield Plate(column.inset(-layout.px(2), -layout.px(2)), theme.COLUMN, 5)
-    for index, boxes in zip(session.state.page_sliders, shown, strict=True):
-        yield from _slider(session, index, boxes)
-
-
-def _slider(session: Session, index: int, boxes: SliderBoxes) -> tuple[Gauge, Readout]:
     state, interaction, face = session.state, session.interaction, session.state.face
-    slider, key, value_key = state.slider(index), Key("slider", index), Key("value", index)
-    span, value, preset = face.span(slider), slider.value(face.weights), slider.value(face.preset)
-    moved = abs(value - preset) > slider.deviation * 1e-6
+    typing = interaction.editor.key if interaction.editor else None
+    busy = {key.item for key in (interaction.hover, interaction.focus, typing) if key}
+    for index, boxes in zip(state.page_sliders, shown, strict=True):
+        slider = state.slider(index)
+        values = slider.value(face.weights), slider.value(face.preset)
+        span = face.spans.get(slider.label)
+        gauge, readout = _slider(slider, index, boxes, *values, span, state.in_sd)
+        if index in busy:
+            hover, focus = interaction.hover, interaction.focus
+            editor = interaction.editor if typing == readout.key else None
+            gauge = replace(gauge, hover=hover == gauge.key, focus=focus == gauge.key)
+            readout = replace(readout, hover=hover == readout.key, editor=editor)
+        yield gauge
+        yield readout
+
+
+@lru_cache(maxsize=2 * SLIDERS_PER_PAGE)  # in a drag, all but one are as in the last frame
+def _slider(
+    slider: Slider,
+    index: int,
+    boxes: SliderBoxes,
+    value: float,
+    preset: float,
+    widened: Span | None,
+    in_sd: bool,
+) -> tuple[Gauge, Readout]:
+    span, moved = slider.span(value, widened), abs(value - preset) > slider.deviation * 1e-6
 
     def position(value: float) -> int:
         return round(min(max(span.share(value), 0), 1) * boxes.track.width)
@@ -231,19 +255,14 @@ def _slider(session: Session, index: int, boxes: SliderBoxes) -> tuple[Gauge, Re
         knob=position(value),
         average=position(slider.average),
         preset=position(preset) if moved else None,
-        key=key,
-        hover=interaction.hover == key,
-        focus=interaction.focus == key,
+        key=Key("slider", index),
     )
-    if state.in_sd:
+    if in_sd:
         text = readings.sd_text(slider.in_sd(value))
     else:
         text = readings.weight_text(value * slider.scale)
     ink = theme.FAINT if not value else theme.WARNING if moved else theme.TEXT
-    editor = interaction.editor
-    editor = editor if editor and editor.key == value_key else None
-    hover = interaction.hover == value_key
-    return gauge, Readout(boxes.value, text, ink, editor, key=value_key, hover=hover)
+    return gauge, Readout(boxes.value, text, ink, key=Key("value", index))
 
 
 def _status(session: Session, layout: Layout) -> Iterator[Widget]:
@@ -260,7 +279,8 @@ def _status(session: Session, layout: Layout) -> Iterator[Widget]:
         yield label("server", session.server.address, dot=theme.GOOD)
     else:
         yield label("server", f"Reconnecting to {session.server.address}", theme.ERROR, theme.ERROR)
-    yield label("round trip", readings.round_trip_text(meter.status.round_trip_s))
+    round_trip_s = meter.status.round_trip_s or session.server.status.round_trip_s
+    yield label("round trip", readings.round_trip_text(round_trip_s))
     yield label("sent", f"↑ {readings.rate_text(meter.sent_per_s)}")
     yield label("received", f"↓ {readings.rate_text(meter.received_per_s)}")
     clipping = theme.WARNING if canvas.clipped >= 0.001 else theme.FAINT

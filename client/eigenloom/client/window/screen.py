@@ -22,7 +22,7 @@ FIGURES = (3, 4, 5)
 
 _LARGEST_SCALE = 4
 _FRAME_S = 1 / 120
-_IDLE_POLL_S = 1 / 30
+_IDLE_POLL_S = 1 / 20
 _ALERT_S = 2.0  # after input, for how long more of it is looked for every frame
 _FIGURE_SIZE = (1920, 1080)
 _FIGURE_TIMEOUT_S = 60.0

@@ -58,6 +58,8 @@ class Session:
     def update(self) -> None:
         """Take in what has arrived, and send out what has changed."""
         self._worker.deliver()
+        self.thumbnails.update()
+        self.eigenvectors.update()
         self._follow()
         errors = {str(live.canvas.error) for live in self.canvases if live.canvas.error}
         if errors - self._errors:
@@ -296,7 +298,10 @@ class Session:
 
     def _follow(self) -> None:
         for canvas, face in zip(self.canvases, self.state.desk.faces, strict=True):
-            canvas.follow(face)
+            try:
+                canvas.follow(face)
+            except EigenloomError as error:
+                self.complain(str(error))
 
     def _attach(self, state: State) -> None:
         model = state.model

@@ -44,14 +44,14 @@ class Slider:
     deviation: float
     scale: float  # what a value is multiplied by where a person reads it
 
-    @property
-    def usual_span(self) -> Span:
+    def span(self, value: float, widened: Span | None = None) -> Span:
+        """Return ends that hold `value`. Once widened they stay so, or the knob would jump."""
         # The average can be so much larger than the SD that adding the two changes nothing.
         reach = max(SPAN_SD * self.deviation, abs(self.average) * 1e-6)
-        return Span(self.average - reach, self.average + reach)
+        return (widened or Span(self.average - reach, self.average + reach)).holding(value)
 
     def value(self, weights: Floats) -> float:
-        return float(weights @ self.direction)
+        return float(weights.dot(self.direction))
 
     def with_value(self, weights: Floats, value: float) -> Floats:
         """Return (rank,) `weights`, moved along the line until this slider reads `value`."""
@@ -85,10 +85,11 @@ class Slider:
 def eigenvector_slider(model: Model, index: int) -> Slider:
     direction = np.zeros(model.rank)
     direction[index] = 1
+    eigenvalue = model.eigenvalues[index]
     return Slider(
         label=str(index + 1),
         title=f"Eigenvector {index + 1}",
-        note=f"Eigenvalue {model.eigenvalues[index]:.4g}",
+        note=f"Eigenvalue {eigenvalue:{',.0f' if eigenvalue >= 1000 else '.4g'}}",
         direction=direction,
         average=float(model.average[index]),
         deviation=float(model.deviations[index]),

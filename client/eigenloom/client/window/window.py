@@ -10,10 +10,12 @@ from eigenloom.client.window import keyboard
 from eigenloom.client.window.drawing import Painter
 from eigenloom.client.window.layout import lay_out
 from eigenloom.client.window.mouse import Mouse
+from eigenloom.client.window.pictures import side_by_side
 from eigenloom.client.window.scene import scene
 from eigenloom.client.window.session import Session
 from eigenloom.client.window.state import Mode
 from eigenloom.client.window.widgets import Widget, widget_at
+from eigenloom.errors import EigenloomError
 
 
 class Window:
@@ -46,11 +48,17 @@ class Window:
         """Act on `events` and on what the server has sent. Return the parts that were redrawn."""
         self.news.clear()
         for event in events:
-            self._handle(event)
+            try:
+                self._handle(event)
+            except EigenloomError as error:
+                self.session.complain(str(error))
         if dropped := [Path(event.file) for event in events if event.type == pygame.DROPFILE]:
             self.session.load(dropped)
         self.session.update()
         self._arrange()
+        # Reading a moving canvas's picture is what blends it.
+        canvases = (self.session.canvases[n].canvas for n in self.session.state.visible)
+        side_by_side(lambda canvas: canvas.image, [c for c in canvases if not c.exact])
         self.widgets = scene(self.session, self.layout)
         # Scrolling or closing an overlay can put another control under a mouse that is still.
         interaction, over = self.session.interaction, widget_at(self.widgets, self._point)
@@ -95,6 +103,8 @@ class Window:
         match event.type:
             case pygame.QUIT:
                 session.running = False
+            case pygame.WINDOWFOCUSLOST:  # the button may come up in another window
+                mouse.release(None, shift=False)
             case pygame.MOUSEMOTION:
                 mouse.move(self._point, over, shift=self._shift)
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
