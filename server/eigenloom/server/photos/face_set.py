@@ -18,7 +18,7 @@ from tqdm import tqdm
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.decoding import UnusableError
-from eigenloom.server.photos.framing import STANDARD_SIZE
+from eigenloom.server.photos.framing import STANDARD_SIZE, inner_face
 from eigenloom.server.photos.listing import Photograph, list_photographs
 from eigenloom.server.photos.notes import listed, note
 from eigenloom.server.photos.preparation import Face, Preparation, make_face
@@ -95,7 +95,8 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
         )
     names = tuple(photograph.name for photograph in shapes)
     notes += _notes_on_copies(names, pixels)
-    outliers = tuple(find_outliers(pixels))
+    inner = inner_face(preparation.size, options.crop) if options.align == "auto" else inner_face()
+    outliers = tuple(find_outliers(pixels, inner))
     notes += note("Unlike the rest, perhaps misaligned", [names[index] for index in outliers])
     preparation = replace(preparation, size=(shape[1], shape[0]))
     return FaceSet(names, pixels, preparation, listing.credit, notes, outliers)

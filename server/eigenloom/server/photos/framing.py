@@ -16,6 +16,9 @@ _STANDARD_EYE_DISTANCE = 58
 _EYE_HEIGHT = 0.44  # of the face's height, from the top
 _KERNEL_REACH = 4  # pixels that interpolation reads beyond a position
 
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of a face's width and height."""
+
 
 @dataclass(frozen=True)
 class Framing:
@@ -76,6 +79,14 @@ class Framing:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return np.asarray(turned, np.uint8)
+
+
+def inner_face(size: tuple[int, int] = STANDARD_SIZE, crop: float = 1) -> Box:
+    """Return the part of an aligned face that runs from the brows to below the mouth."""
+    framing = Framing.on_eyes(np.array([[-0.5, 0], [0.5, 0]]), size, crop)
+    corners = framing.from_photograph(np.array([[-0.78, -0.54], [0.78, 1.4]]))
+    left, top, right, bottom = (corners / size).clip(0, 1).ravel().tolist()
+    return left, top, right, bottom
 
 
 def _cells(centre: float, reach: float, cell: float, length: int) -> tuple[float, float, int]:

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.server.photos.framing import Box
 
 _MINIATURE = (16, 20)
-_INNER_FACE = (0.2, 0.3, 0.8, 0.8)  # left, top, right and bottom, as shares of the face
 _NEAR = 0.04  # the RMS difference of near copies, as a share of their contrast
 _NEIGHBOURS = 48
 _LEAST_LIKENESS = 0.4  # as a share of the set's median likeness
@@ -43,30 +43,30 @@ def find_near_copies(faces: Pixels, indices: list[int]) -> list[tuple[int, int]]
     return sorted(pairs)
 
 
-def find_outliers(faces: Pixels) -> list[int]:
+def find_outliers(faces: Pixels, inner: Box) -> list[int]:
     """Return the indices of the (n, H, W[, 3]) faces whose features lie out of place."""
     if len(faces) < _FEWEST_TO_JUDGE:
         return []
-    patterns = np.stack([_features(face) for face in faces])
+    patterns = np.stack([_features(face, inner) for face in faces])
     likeness = patterns @ np.median(patterns, axis=0)
     return [int(at) for at in np.flatnonzero(likeness < _LEAST_LIKENESS * np.median(likeness))]
 
 
-def _features(face: Pixels) -> Floats:
+def _features(face: Pixels, inner: Box) -> Floats:
     """Return where the inner face is darker or lighter than its surroundings, at unit length.
 
     Hair, skin tone and lighting are left out: they make a person rare, not a photograph faulty.
     """
     import cv2
 
-    shades = np.log(_miniature(face, _INNER_FACE) + 16)
+    shades = np.log(_miniature(face, inner) + 16)
     detail = shades - cv2.GaussianBlur(shades, (0, 0), 2)
     pattern = np.tanh(detail / (abs(detail).mean() + 1e-3)).ravel()
     pattern -= pattern.mean()
     return np.asarray(pattern / max(float(np.linalg.norm(pattern)), 1e-3), np.float32)
 
 
-def _miniature(face: Pixels, part: tuple[float, float, float, float]) -> Floats:
+def _miniature(face: Pixels, part: Box) -> Floats:
     height, width = face.shape[:2]
     box = (part[0] * width, part[1] * height, part[2] * width, part[3] * height)
     small = Image.fromarray(face).resize(_MINIATURE, Image.Resampling.BOX, box)
