@@ -100,13 +100,16 @@ def _slider_card(session: Session, layout: Layout, index: int) -> Iterator[Widge
         return
     slider, boxes = state.slider(index), layout.sliders[index - state.page_sliders.start]
     value = slider.value(state.face.weights)
-    height, width = px(156), px(308)
+    # It covers whole sliders, so that no half of a number shows around it.
+    row, column = boxes.body.height, boxes.value.right - boxes.body.x + px(10)
+    rows, width = -(-px(150) // row), -(-px(300) // column) * column - px(6)
     x = boxes.value.right + px(8)
     if x + width > layout.window.right:
         x = boxes.body.x - px(8) - width
-    y = max(boxes.body.centre[1] - height // 2, layout.sliders[0].body.y - px(2))
-    card = Box(x, min(y, layout.bands["status"].y - px(4) - height), width, height)
-    inside = card.inset(px(10), px(10))
+    y = max(boxes.body.y - rows // 2 * row, layout.sliders[0].body.y)
+    y = min(y, layout.sliders[layout.slider_rows - 1].body.bottom - rows * row)
+    card = Box(x, y, width, rows * row).inset(0, -px(2))
+    inside = card.centred(width - 2 * px(12), px(134))
     picture = inside._replace(width=px(112)).fitted(state.model.shape)
     yield _card(card)
     yield Picture(picture, session.eigenvectors.get([index + 1], picture.height)[0])
