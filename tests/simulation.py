@@ -66,5 +66,7 @@ class Simulation:
     def _send(self, message):
         kind, data = type(message), message.SerializeToString()
         self._free_at[kind] = max(self._free_at[kind], self.now) + len(data) / self._rate
-        heapq.heappush(self._flying, (self._free_at[kind] + self._delay, next(self._order), kind, data))
+        heapq.heappush(
+            self._flying, (self._free_at[kind] + self._delay, next(self._order), kind, data)
+        )
         return len(data)

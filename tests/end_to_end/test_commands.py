@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,13 +21,25 @@ def eigenloom(address, monkeypatch, tmp_path):
     return lambda line: main(line.split())
 
 
+def listed(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
 def read(path):
     return np.asarray(Image.open(path))
 
 
 def test_models_lists_what_is_served(run, address):
     lines = run("eigenloom", "models", address).stdout.splitlines()
-    assert lines[3].split()[:7] == ["paper", "autoassociator", "92x112", "grey", "100", "100", "300"]
+    assert lines[3].split()[:7] == [
+        "paper",
+        "autoassociator",
+        "92x112",
+        "grey",
+        "100",
+        "100",
+        "300",
+    ]
 
 
 def test_render_saves_each_kind_of_picture(eigenloom, models):
@@ -49,10 +62,10 @@ def test_a_saved_eigenvector_renders_again_in_its_own_tone(eigenloom):
 
 
 def test_projected_photographs_render_into_a_folder_under_safe_names(eigenloom, data, models):
-    os.symlink(data / "orl", "orl")
+    Path("orl").symlink_to(data / "orl")
     assert eigenloom("project orl/s1/../s1/1.pgm orl/s2/1.pgm --model orl -o w.csv") == 0
     assert eigenloom("render --model orl --weights w.csv -o out") == 0
-    assert sorted(os.listdir("out")) == ["1-orl_s1_s1_1_pgm.png", "2-orl_s2_1_pgm.png"]
+    assert listed("out") == ["1-orl_s1_s1_1_pgm.png", "2-orl_s2_1_pgm.png"]
     expected = true_picture(models["orl"], models["orl"].profiles[10])
     assert_same_picture(read("out/2-orl_s2_1_pgm.png"), expected)
     assert eigenloom("render --model paper --weights w.csv -o out") == 1
@@ -106,7 +119,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(eigenloom, capsys, tmp_path,
     assert eigenloom(line) == 1
     (message,) = capsys.readouterr().err.splitlines()
     assert cause in message
-    assert sorted(os.listdir()) == ["nan.csv", "short.csv"]
+    assert listed(".") == ["nan.csv", "short.csv"]
 
 
 def test_no_server_at_the_address_gets_one_line(run):

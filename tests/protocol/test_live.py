@@ -105,7 +105,7 @@ def test_one_changed_weight_leaves_the_others(live, choice, face, exact, blank):
 def test_a_preview_says_that_it_is_not_exact(live, choice):
     live.send(credit=1, model=choice, want=pb.WANT_PREVIEW)
     frame = live.read().frame
-    assert frame.preview.startswith(b"\xff\xd8")
+    assert (frame.preview_head + frame.preview).startswith(b"\xff\xd8")
     assert not frame.exact
 
 

@@ -64,7 +64,10 @@ def test_batches_come_whole_and_in_order(stub, model, choice):
         (lambda r: setattr(r, "weights", r.weights[:-4]), "INVALID_ARGUMENT"),
         (lambda r: setattr(r, "weights", r.weights[:-4] + b"\0\0\xc0\x7f"), "INVALID_ARGUMENT"),
         (lambda r: setattr(r, "weights", r.weights[:-4] + b"\0\0\x80\x7f"), "INVALID_ARGUMENT"),
-        (lambda r: setattr(r, "weights", r.weights * (5_000_000 // len(r.weights))), "INVALID_ARGUMENT"),
+        (
+            lambda r: setattr(r, "weights", r.weights * (5_000_000 // len(r.weights))),
+            "INVALID_ARGUMENT",
+        ),
         (lambda r: setattr(r, "tone", 9), "INVALID_ARGUMENT"),
         (lambda r: setattr(r, "encoding", 9), "INVALID_ARGUMENT"),
         (lambda r: setattr(r.model, "name", "../no such model"), "NOT_FOUND"),

@@ -601,6 +601,7 @@ class Frame(google.protobuf.message.Message):
     ID_FIELD_NUMBER: builtins.int
     EXACT_FIELD_NUMBER: builtins.int
     PREVIEW_FIELD_NUMBER: builtins.int
+    PREVIEW_HEAD_FIELD_NUMBER: builtins.int
     CLIPPED_FIELD_NUMBER: builtins.int
     FRESH_FIELD_NUMBER: builtins.int
     ADVANCE_FIELD_NUMBER: builtins.int
@@ -613,7 +614,11 @@ class Frame(google.protobuf.message.Message):
     exact: builtins.bool
     """Is `levels`, clipped to 0..255, now the exact picture?"""
     preview: builtins.bytes
-    """A JPEG to show as it is, with the share of values clipped. The frame holds nothing else."""
+    """A JPEG to show as it is, with the share of values clipped. The frame holds nothing else.
+    The file is `preview_head` and then `preview`. The head is left out if it is the same as in
+    the canvas's last preview.
+    """
+    preview_head: builtins.bytes
     clipped: builtins.float
     fresh: builtins.bool
     """1. Set `levels` to zeros."""
@@ -638,6 +643,7 @@ class Frame(google.protobuf.message.Message):
         id: builtins.int = ...,
         exact: builtins.bool = ...,
         preview: builtins.bytes = ...,
+        preview_head: builtins.bytes = ...,
         clipped: builtins.float = ...,
         fresh: builtins.bool = ...,
         advance: builtins.float = ...,
@@ -646,7 +652,7 @@ class Frame(google.protobuf.message.Message):
         sweep: global___Sweep | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["correction", b"correction", "residual", b"residual", "sweep", b"sweep"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["advance", b"advance", "canvas", b"canvas", "clipped", b"clipped", "correction", b"correction", "exact", b"exact", "fresh", b"fresh", "id", b"id", "preview", b"preview", "residual", b"residual", "sweep", b"sweep"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["advance", b"advance", "canvas", b"canvas", "clipped", b"clipped", "correction", b"correction", "exact", b"exact", "fresh", b"fresh", "id", b"id", "preview", b"preview", "preview_head", b"preview_head", "residual", b"residual", "sweep", b"sweep"]) -> None: ...
 
 global___Frame = Frame
 

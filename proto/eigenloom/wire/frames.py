@@ -6,10 +6,12 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Levels, Pixels
 from eigenloom.v1 import faces_pb2 as pb
-from eigenloom.wire import residual, spectrum
+from eigenloom.wire import pictures, residual, spectrum
 
 LEVEL_LIMIT = 16_000
 """Levels stop here, so that the difference of any two fits 16 bits."""
+
+_START_OF_SCAN = b"\xff\xda"
 
 
 def to_levels(picture: Floats) -> Levels:
@@ -36,6 +38,7 @@ class Reference:
         None  # times `scale`: the change in levels from a line's start to its end
     )
     scale: float = 0.0
+    preview_head: bytes = b""
 
     @classmethod
     def blank(cls, shape: tuple[int, ...]) -> "Reference":
@@ -49,6 +52,8 @@ class Reference:
 
     def after(self, frame: pb.Frame) -> "Reference":
         """Return the reference that `frame` leaves."""
+        if frame.preview:
+            return replace(self, preview_head=frame.preview_head) if frame.preview_head else self
         shape = self.levels.shape
         levels = Reference.blank(shape).levels if frame.fresh else self.blend(frame.advance)
         if frame.HasField("correction"):
@@ -57,8 +62,19 @@ class Reference:
             levels = levels + residual.decode(frame.residual, shape)
         if frame.HasField("sweep"):
             slope = spectrum.decode(frame.sweep.slope, shape)
-            return Reference(levels, slope, frame.sweep.scale)
+            return Reference(levels, slope, frame.sweep.scale, self.preview_head)
         return replace(self, levels=levels)
+
+    def preview(self, frame: pb.Frame) -> Pixels:
+        """Return the picture in a preview frame."""
+        file = (frame.preview_head or self.preview_head) + frame.preview
+        return pictures.decode(file, pb.ENCODING_JPEG, self.levels.shape)
+
+    def preview_frame(self, picture: Pixels, clipped: float) -> pb.Frame:
+        file = pictures.encode(picture, pb.ENCODING_JPEG)
+        head, marker, scan = file.partition(_START_OF_SCAN)
+        news = b"" if head == self.preview_head else head
+        return pb.Frame(preview_head=news, preview=marker + scan, clipped=clipped)
 
     def exact_frame(self, levels: Levels, advance: float | None) -> pb.Frame:
         """Return a frame that leads to `levels` exactly.
@@ -66,7 +82,8 @@ class Reference:
         `advance` says how far along the sweep they lie, or is None if they are not on it.
         """
         if advance is not None:
-            left = residual.encode(levels - self.blend(advance))
+            # What a slope lacks is mostly fine detail in brightness, which all colours share.
+            left = residual.encode(levels - self.blend(advance), by_green=True)
             return pb.Frame(exact=True, advance=advance, residual=left)
         change = levels - self.levels
         fresh, by_rows, by_green = min(

@@ -19,4 +19,8 @@ GRPC_OPTIONS: list[tuple[str, int | str]] = [
     ("grpc.keepalive_timeout_ms", KEEPALIVE_MS),
     ("grpc.http2.ping_timeout_ms", KEEPALIVE_MS),
     ("grpc.http2.max_pings_without_data", 0),
+    # A fixed flow-control window. Probing for one costs a ping, and both ends several wake-ups,
+    # for nearly every message.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 4 << 20),
 ]

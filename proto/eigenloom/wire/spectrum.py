@@ -19,6 +19,7 @@ BLOCK = 16
 # The bases are whole multiples of 1 / _UNIT, and coefficients are whole numbers below 2**20. Every
 # partial sum then fits a float64 exactly, so no BLAS's order of adding can change the result.
 _UNIT = 4096
+_STRIP_VALUES = 50_000
 # Rounding toward 0 saves more bytes than it adds error.
 _ROUNDING = 0.36
 # The steps to try, as multiples of the error allowed. The last meets it for any picture. The
@@ -40,6 +41,12 @@ class _Grid:
     @property
     def span(self) -> int:
         return len(self.rows)
+
+    @property
+    def strips(self) -> list[slice]:
+        """Runs of block rows that are small enough to stay in cache."""
+        size = max(1, _STRIP_VALUES // (BLOCK * self.across * self.span))
+        return [slice(top, top + size) for top in range(0, self.down, size)]
 
 
 def _cosines(size: int) -> Floats:
@@ -67,14 +74,19 @@ def encode(picture: Floats, error: float) -> pb.Spectrum:
     height, width = picture.shape[:2]
     margins = [(0, -height % BLOCK), (0, -width % BLOCK), (0, 0)][: picture.ndim]
     padded = np.pad(picture, margins, "edge") if height % BLOCK or width % BLOCK else picture
-    transform = grid.columns.astype(np.float32) @ padded.reshape(grid.down, BLOCK, -1)
-    transform = (transform.reshape(-1, grid.span) @ grid.rows.T.astype(np.float32)).reshape(-1)
+    blocks = padded.reshape(grid.down, BLOCK, -1)
+    columns, rows = grid.columns.astype(np.float32), grid.rows.T.astype(np.float32)
 
     # Most coefficients are 0 at every step, so the search looks only at the others.
-    where = np.flatnonzero(np.abs(transform) >= (1 - _ROUNDING) * _STEPS[-1] * error)
-    large = transform[where]
-    transform[where] = 0
-    budget = error**2 * picture.size - float(transform @ transform)
+    budget, places, sizes = error**2 * picture.size, [], []
+    for strip in grid.strips:
+        transform = ((columns @ blocks[strip]).reshape(-1, grid.span) @ rows).reshape(-1)
+        found = np.flatnonzero(np.abs(transform) >= (1 - _ROUNDING) * _STEPS[-1] * error)
+        places.append(found + strip.start * blocks[0].size)
+        sizes.append(transform[found])
+        transform[found] = 0
+        budget -= float(transform @ transform)
+    where, large = np.concatenate(places), np.concatenate(sizes)
     for multiple in _STEPS:
         step = np.float32(multiple * error)
         values = np.trunc(large / step + np.copysign(np.float32(_ROUNDING), large))
@@ -103,11 +115,14 @@ def decode(spectrum: pb.Spectrum, shape: tuple[int, ...]) -> Floats:
         raise integers.DamagedFrameError("its coefficients do not fit its picture")
     rank, down, across = np.unravel_index(scan, (len(grid.bands), grid.down, grid.across))
     u, v = np.divmod(grid.bands[rank], grid.span)
-    used = u.max(initial=0) + 1  # smooth pictures leave the higher frequencies empty
-    transform = np.zeros((grid.down, used, grid.across, grid.span))
-    transform[down, u, across, v] = values
-    along = (transform.reshape(-1, grid.span) @ grid.rows).reshape(grid.down, used, -1)
-    padded = (grid.columns[:used].T @ along).reshape(grid.down * BLOCK, -1, *shape[2:])
-    picture = padded[: shape[0], : shape[1]].astype(np.float32)
-    picture *= np.float32(spectrum.step)
-    return picture
+    padded = np.empty((grid.down, BLOCK, grid.across * grid.span), np.float32)
+    for strip in grid.strips:
+        inside = np.flatnonzero((down >= strip.start) & (down < strip.stop))
+        used = u[inside].max(initial=0) + 1  # smooth pictures leave the higher frequencies empty
+        transform = np.zeros((len(padded[strip]), used, grid.across, grid.span))
+        transform[down[inside] - strip.start, u[inside], across[inside], v[inside]] = values[inside]
+        along = (transform.reshape(-1, grid.span) @ grid.rows).reshape(len(transform), used, -1)
+        padded[strip] = grid.columns[:used].T @ along
+        padded[strip] *= np.float32(spectrum.step)
+    picture = padded.reshape(grid.down * BLOCK, -1, *shape[2:])
+    return np.ascontiguousarray(picture[: shape[0], : shape[1]])

@@ -77,7 +77,7 @@ def test_a_drag_needs_one_reply_and_its_end_another(models, name):
     canvas.begin(line)
     canvas.move(line, 0.9, simulation.now)
     assert simulation.until(lambda: quality(model, canvas) > 40) < 0.11
-    for position in np.linspace(0.9, 0, 30):
+    for position in np.linspace(0.85, 0, 30):
         canvas.move(line, position, simulation.now)
         assert quality(model, canvas) > 40
         simulation.run(1 / 60)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from eigenloom.arrays import Floats, Pixels
 from eigenloom.client.live.link import Link
 from eigenloom.errors import EigenloomError
 from eigenloom.v1 import faces_pb2 as pb
-from eigenloom.wire import pictures
 from eigenloom.wire.frames import Reference, to_pixels
 from eigenloom.wire.weights import Line, Tone, pack_changes, pack_tone
 
@@ -19,6 +19,9 @@ REST_SECONDS = 0.12
 
 # An exact frame that crosses the link this quickly is not worth a preview.
 _QUICK_SECONDS = 0.03
+
+Decoded: TypeAlias = tuple[Reference, Pixels | None]
+"""The reference that a frame leaves, and its preview if it is one."""
 
 
 class View:
@@ -183,29 +186,29 @@ class CanvasState:
 
     # What comes back.
 
-    def decode(self, frame: pb.Frame) -> Reference | Pixels:
+    def decode(self, frame: pb.Frame) -> Decoded:
         """Do the slow part of taking a frame. It needs no lock: only `accept` changes its input."""
-        if frame.preview:
-            return pictures.decode(frame.preview, pb.ENCODING_JPEG, self._shape)
-        return self._reference.after(frame)
+        preview = self._reference.preview(frame) if frame.preview else None
+        return self._reference.after(frame), preview
 
-    def accept(self, frame: pb.Frame, decoded: Reference | Pixels) -> None:
+    def accept(self, frame: pb.Frame, decoded: Decoded) -> None:
+        reference, preview = decoded
+        self._reference = reference
         asked = self.asked.get(frame.id)
         if asked is None:
             return
         self.asked = {id_: later for id_, later in self.asked.items() if id_ > frame.id}
-        if not isinstance(decoded, Reference):
+        if preview is not None:
             if asked.want == pb.WANT_SWEEP and asked.tone == self.tone:
                 self._frame_by_frame = asked.line
             clipped = frame.clipped
-            self._offer(View(asked.version, False, lambda: (decoded, clipped)))
+            self._offer(View(asked.version, False, lambda: (preview, clipped)))
             return
-        self._reference = decoded
         if frame.HasField("sweep"):
             self._sloped, self._reach = asked.line, frame.sweep.reach
         on_slope = asked.line is self._sloped and asked.tone == self.tone
         self._anchor = asked.position if on_slope else None
-        self._offer(View(asked.version, frame.exact, lambda: to_pixels(decoded.levels)))
+        self._offer(View(asked.version, frame.exact, lambda: to_pixels(reference.levels)))
         self._blend()
 
     def _blend(self) -> None:

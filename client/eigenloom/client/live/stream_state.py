@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from google.protobuf.message import DecodeError
 from grpc import StatusCode
 
-from eigenloom.arrays import Pixels
-from eigenloom.client.live.canvas_state import CanvasState
+from eigenloom.client.live.canvas_state import CanvasState, Decoded
 from eigenloom.client.live.link import Link
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
-from eigenloom.wire.frames import Reference
 from eigenloom.wire.integers import DamagedFrameError
 from eigenloom.wire.status import error_of
 
@@ -26,10 +24,10 @@ class Arrival:
     canvas: CanvasState
     frame: pb.Frame
 
-    def decode(self) -> Reference | Pixels:
+    def decode(self) -> Decoded:
         return self.canvas.decode(self.frame)
 
-    def accept(self, decoded: Reference | Pixels) -> None:
+    def accept(self, decoded: Decoded) -> None:
         self.canvas.accept(self.frame, decoded)
 
 

@@ -30,17 +30,17 @@ Reply = TypeVar("Reply")
 Call: TypeAlias = Callable[["Calls", Request, Context], Awaitable[Reply]]
 
 
-def _explained(call: Call[Request, Reply]) -> Call[Request, Reply]:
+def explained(call: Call[Request, Reply]) -> Call[Request, Reply]:
     """Send Eigenloom's exceptions to the client as status codes."""
 
     @wraps(call)
-    async def explained(self: "Calls", request: Request, context: Context) -> Reply:
+    async def explaining(self: "Calls", request: Request, context: Context) -> Reply:
         try:
             return await call(self, request, context)
         except EigenloomError as error:
             await context.abort(code_of(error), str(error))
 
-    return explained
+    return explaining
 
 
 class Calls:
@@ -49,11 +49,11 @@ class Calls:
         self._workers = workers
         self._slopes = Slopes()
 
-    @_explained
+    @explained
     async def ListModels(self, _: pb.ListModelsRequest, context: Context) -> pb.ListModelsReply:
         return pb.ListModelsReply(names=self._catalogue.names)
 
-    @_explained
+    @explained
     async def DescribeModel(self, choice: pb.ModelChoice, context: Context) -> pb.ModelDescription:
         model = self._catalogue.find(choice)
         return pb.ModelDescription(
@@ -70,7 +70,7 @@ class Calls:
             credit=model.credit,
         )
 
-    @_explained
+    @explained
     async def GetProfiles(self, request: pb.ProfilesRequest, context: Context) -> pb.WeightRows:
         model = self._catalogue.find(request.model)
         most = limits.REQUEST_WEIGHT_BYTES // (4 * model.space.rank)
@@ -83,21 +83,21 @@ class Calls:
             )
         return pb.WeightRows(weights=pack_rows(model.profiles[numbers - 1]))
 
-    @_explained
+    @explained
     async def Project(self, photograph: pb.Photograph, context: Context) -> pb.WeightRows:
         model = self._catalogue.find(photograph.model)
         face = await self._workers.batch(partial(_face_in, photograph, model))
         weights = await self._workers.frame(model.space, partial(model.space.project, face[None]))
         return pb.WeightRows(weights=pack_rows(weights))
 
-    @_explained
+    @explained
     async def Render(self, request: pb.RenderRequest, context: Context) -> pb.RenderReply:
         job = RenderJob.of(request, self._catalogue.find(request.model).space).whole()
         if len(job.weights) == 1 and job.encoding != pb.ENCODING_PNG:
             return await self._workers.frame(job.space, job.reply)
         return await self._workers.batch(job.reply)
 
-    @_explained
+    @explained
     async def RenderBatches(self, request: pb.RenderRequest, context: Context) -> None:
         job = RenderJob.of(request, self._catalogue.find(request.model).space)
         started: deque[asyncio.Future[pb.RenderReply]] = deque()
@@ -112,7 +112,7 @@ class Calls:
             for future in started:
                 future.cancel()
 
-    @_explained
+    @explained
     async def Live(self, requests: AsyncIterator[pb.LiveRequest], context: Context) -> None:
         session = Session(self._catalogue.find, self._slopes)
         await run_session(session, requests, context.write, self._workers)

@@ -1,16 +1,13 @@
 """Turning a canvas's orders into frames, against the pictures that its client holds."""
 
-import math
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.server.service.slopes import BLEND_ERROR, Slopes
 from eigenloom.server.service.slots import Order
 from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.synthesis import Synthesis
 from eigenloom.v1 import faces_pb2 as pb
-from eigenloom.wire import pictures
 from eigenloom.wire.frames import LEVEL_LIMIT, Reference, to_levels
 from eigenloom.wire.weights import Line
 
@@ -29,6 +26,7 @@ class Painter:
     exact: bool = False
     line: Line | None = None  # that the slope runs along
     reach: float = 0.0
+    synthesis: Synthesis | None = None  # the newest, from which the next may be one step
 
     def paint(self, order: Order) -> tuple[pb.Frame, "Painter"]:
         if order.want == pb.WANT_EXACT:
@@ -36,17 +34,23 @@ class Painter:
         if order.want == pb.WANT_SWEEP and (sweep := self._sweep(order)):
             return sweep
         pixels, clipped = self.model.space.render(order.weights[None], stretch=order.stretch)
-        preview = pictures.encode(pixels[0], pb.ENCODING_JPEG)
-        return pb.Frame(preview=preview, clipped=clipped[0]), self
+        frame = self.reference.preview_frame(pixels[0], clipped[0])
+        reference = self.reference.after(frame)
+        return frame, self if reference is self.reference else replace(self, reference=reference)
 
     def _exact(self, order: Order) -> tuple[pb.Frame, "Painter"]:
-        levels = to_levels(self.model.space.synthesize(order.weights, stretch=order.stretch))
-        advance = None if order.stretch else self._advance_to(order.weights)
+        space, synthesis, advance = self.model.space, self.synthesis, None
+        if order.stretch:
+            levels = to_levels(space.synthesize(order.weights, stretch=True))
+        else:
+            synthesis = Synthesis.of(space, order.weights, near=synthesis)
+            levels, advance = to_levels(synthesis.picture.copy()), self._advance_to(order.weights)
         return self.reference.exact_frame(levels, advance), replace(
             self,
             reference=replace(self.reference, levels=levels),
             weights=None if order.stretch else order.weights,
             exact=True,
+            synthesis=synthesis,
         )
 
     def _sweep(self, order: Order) -> tuple[pb.Frame, "Painter"] | None:
@@ -54,19 +58,30 @@ class Painter:
         line = order.line
         assert line is not None
         reach = max(order.position, 1 - order.position)
-        if order.stretch or not _SAME < self._levels_apart(line.direction) * reach < LEVEL_LIMIT:
+        if (
+            order.stretch
+            or not _SAME < self.model.space.levels(line.direction) * reach < LEVEL_LIMIT
+        ):
             return None
         slope = self.slopes.get(self.model, line.direction / line.length, line.length * reach)
 
-        held = self.weights
-        exact = self.exact and held is not None and self._levels_apart(order.weights - held) < _SAME
+        held, synthesis = self.weights, self.synthesis
+        exact = (
+            self.exact
+            and held is not None
+            and self.model.space.levels(order.weights - held) < _SAME
+        )
         if exact:
             frame, levels = pb.Frame(), self.reference.levels
         else:
             # The last drag's exact frame was overtaken, or the line starts somewhere else.
-            picture = self.model.space.synthesize(order.weights).clip(-LEVEL_LIMIT, LEVEL_LIMIT)
+            synthesis = Synthesis.of(self.model.space, order.weights, near=synthesis)
+            picture = synthesis.picture.clip(-LEVEL_LIMIT, LEVEL_LIMIT)
             advance = self._advance_to(order.weights) or 0.0
-            frame = self.reference.close_frame(picture, advance, BLEND_ERROR)
+            # Along one line, the old blend and the new lack the same detail, so their errors add.
+            along = self.line and abs(self.line.steps(line.direction)) * self.line.length
+            error = BLEND_ERROR / 3 if along and along > line.length / 2 else BLEND_ERROR
+            frame = self.reference.close_frame(picture, advance, error)
             levels = self.reference.after(frame).levels
         if max(int(levels.max()), -int(levels.min())) + slope.peak >= LEVEL_LIMIT:
             return None
@@ -74,9 +89,9 @@ class Painter:
         sweep = frame.sweep
         sweep.slope.CopyFrom(slope.packed)
         sweep.scale, sweep.reach = line.length / slope.distance, slope.distance / line.length
-        reference = Reference(levels, slope.picture, sweep.scale)
+        reference = Reference(levels, slope.picture, sweep.scale, self.reference.preview_head)
         painter = Painter(
-            self.model, self.slopes, reference, order.weights, exact, line, sweep.reach
+            self.model, self.slopes, reference, order.weights, exact, line, sweep.reach, synthesis
         )
         return frame, painter
 
@@ -86,10 +101,5 @@ class Painter:
             return None
         change = weights - self.weights
         advance = self.line.steps(change)
-        aside = self._levels_apart(change - advance * self.line.direction)
+        aside = self.model.space.levels(change - advance * self.line.direction)
         return advance if aside < 1 and abs(advance) < 3 * self.reach else None
-
-    def _levels_apart(self, change: Floats) -> float:
-        """Return the root-mean-square grey levels by which a change of weights moves a picture."""
-        space = self.model.space
-        return float(np.linalg.norm(change)) * space.gain / math.sqrt(len(space.origin))

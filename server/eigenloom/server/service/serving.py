@@ -11,8 +11,8 @@ import grpc
 from threadpoolctl import threadpool_limits
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.service.calls import Calls
 from eigenloom.server.service.catalogue import Catalogue
+from eigenloom.server.service.science_calls import ScienceCalls
 from eigenloom.server.service.workers import Workers
 from eigenloom.v1.faces_pb2_grpc import add_FacesServicer_to_server
 from eigenloom.wire import limits
@@ -61,7 +61,7 @@ async def _serve(
 
     workers = Workers()
     server = grpc.aio.server(options=_OPTIONS)
-    add_FacesServicer_to_server(Calls(catalogue, workers), server)  # type: ignore[arg-type]
+    add_FacesServicer_to_server(ScienceCalls(catalogue, workers), server)  # type: ignore[arg-type]
     _check_free(address)
     port = server.add_insecure_port(str(address))
     await server.start()

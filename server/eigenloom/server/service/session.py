@@ -14,7 +14,7 @@ from eigenloom.wire import limits
 from eigenloom.wire.frames import Reference
 from eigenloom.wire.status import code_of
 
-PIECE_SECONDS = 0.06
+PIECE_SECONDS = 0.04
 """How long one piece of an exact frame may hold the link."""
 
 _SMALLEST_PIECE = 1024

@@ -1,5 +1,6 @@
 """Faces as weighted sums of eigenvectors."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,13 +33,18 @@ class FaceSpace:
         centred = np.subtract(faces.reshape(len(faces), -1), self.origin, dtype=np.float32)
         return centred @ self.eigenvectors.T / np.float32(self.gain)
 
+    def levels(self, weights: Floats) -> float:
+        """Return the root-mean-square grey levels that adding (rank,) weights adds to a picture."""
+        return math.sqrt(float(weights @ weights) / len(self.origin)) * self.gain
+
     def change(self, weights: Floats) -> Floats:
         """Return what adding (rank,) weights adds to any picture, as a (*shape) array."""
         used = np.flatnonzero(weights)
-        # A slider uses one eigenvector; reading only that one is `rank` times as fast.
+        scaled = (weights * self.gain).astype(np.float32)
+        if len(used) == 1:  # a slider: reading only its eigenvector is `rank` times as fast
+            return (scaled[used[0]] * self.eigenvectors[used[0]]).reshape(self.shape)  # type: ignore[no-any-return]
         rows = slice(used[0], used[-1] + 1) if len(used) else slice(0)
-        scaled = (weights[rows] * self.gain).astype(np.float32)
-        return np.dot(scaled, self.eigenvectors[rows]).reshape(self.shape)  # type: ignore[no-any-return]
+        return (scaled[rows] @ self.eigenvectors[rows]).reshape(self.shape)
 
     def synthesize(self, weights: Floats, *, stretch: bool = False) -> Floats:
         """Return the (*shape) picture of (rank,) weights, neither rounded nor clipped.
@@ -79,4 +85,5 @@ def _round_into(pixels: Pixels, values: Floats) -> Floats:
     np.rint(values, out=values)
     kept = values.clip(0, 255)
     pixels[:] = kept
-    return np.array([np.count_nonzero(row) for row in kept != values], float)
+    # Counting bytes through `sum` or `count_nonzero(axis=...)` is several times slower.
+    return np.fromiter(map(np.count_nonzero, kept != values), float, len(values))

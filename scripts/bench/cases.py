@@ -1,0 +1,100 @@
+"""The models that are measured, and the gesture that is made on them."""
+
+import os
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from eigenloom.server.photos.cache import cache_folder
+from eigenloom.server.space.model_file import load_model, save_model
+
+DATA = Path(os.environ.get("EIGENLOOM_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
+
+SLIDERS = (2, 5, 10, 26, 61)
+FRAME_SECONDS = 1 / 60
+REST_SECONDS = 1.0
+# A drag of 1.5 s, in SD from where it began.
+DRAG = 2 * np.sin(2 * np.pi * 1.15 * np.arange(1, 91) / 90)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A `pca` model of 100 eigenvectors. The codecs were tuned on other faces and sliders."""
+
+    photos: str
+    size: tuple[int, int]
+    colour: bool = False
+
+    def __str__(self):
+        return f"{self.size[0]} x {self.size[1]}{' colour' * self.colour}"
+
+    @cached_property
+    def path(self):
+        from eigenloom.server.photos.face_set import PhotoOptions, load_faces
+        from eigenloom.server.space.fit import fit_model
+
+        path = cache_folder() / "bench" / f"{self.size[0]}x{self.size[1]}.safetensors"
+        if not path.exists():
+            faces = load_faces(DATA / self.photos, PhotoOptions(size=self.size, colour=self.colour))
+            preparation = faces.preparation.to_json()
+            model = fit_model(faces.pixels, faces.names, components=100, preparation=preparation)
+            save_model(model, path)
+        return path
+
+    @cached_property
+    def model(self):
+        return load_model(self.path)
+
+
+SMALL = Case("yale/Original", (92, 112))
+PAPER = Case("london/smiling_front", (151, 225))
+LARGE = Case("london/smiling_front", (512, 640), colour=True)
+CASES = (SMALL, PAPER, LARGE)
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """A drag of one slider, whose ends are the average less and plus 3 SD."""
+
+    before: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    positions: np.ndarray
+
+    @classmethod
+    def on(cls, model, weights, slider):
+        at = slider - 1
+        start, end = weights.copy(), weights.copy()
+        start[at], end[at] = model.average[at] + np.array([-3, 3]) * model.deviations[at]
+        positions = (weights[at] - start[at]) / (end[at] - start[at]) + DRAG / 6
+        return cls(weights, start, end, positions)
+
+    @cached_property
+    def weights(self):
+        """(90, rank)"""
+        steps = self.positions[:, None] * (self.end - self.start.astype(float))
+        return (self.start + steps).astype(np.float32)
+
+
+def gestures(model, weights, sliders=SLIDERS):
+    """One gesture on each slider, each from where the last one ended."""
+    made = []
+    for slider in sliders:
+        made.append(Gesture.on(model, weights, slider))
+        weights = made[-1].weights[-1]
+    return made
+
+
+def paced(items):
+    """Yield the items at 60 Hz."""
+    began = time.perf_counter()
+    for index, item in enumerate(items, 1):
+        yield item
+        time.sleep(max(0, began + index * FRAME_SECONDS - time.perf_counter()))
+
+
+def pictures(model, weights):
+    return model.space.render(np.atleast_2d(weights))[0]

@@ -1,0 +1,108 @@
+"""Many clients at once, each on a connection of its own, each making gesture after gesture.
+
+They run the library's own rules, and decode every frame. They leave out only the 90 blends of a
+drag, which never reach the server and which real clients would draw on their own machines.
+"""
+
+import asyncio
+import gc
+import random
+import resource
+import time
+
+import grpc
+import numpy as np
+import psutil
+from threadpoolctl import threadpool_limits
+
+from eigenloom.client.live.canvas_state import CanvasState
+from eigenloom.client.live.stream_state import StreamState
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.v1.faces_pb2_grpc import FacesStub
+from eigenloom.wire import limits
+from eigenloom.wire.weights import Line
+from scripts.bench.cases import DRAG, FRAME_SECONDS, PAPER, REST_SECONDS, Gesture, pictures
+from scripts.bench.rows import Row
+from scripts.bench.traffic import cpu_seconds
+from tests.pictures import assert_same_picture
+from tests.servers import ServerProcess
+
+_DRAG_SECONDS = len(DRAG) * FRAME_SECONDS
+_GESTURE_SECONDS = _DRAG_SECONDS + REST_SECONDS
+_OPTIONS = [*limits.GRPC_OPTIONS, ("grpc.use_local_subchannel_pool", 1)]
+
+
+class Client:
+    def __init__(self, address, model, seed):
+        self._model, self._random = model, random.Random(seed)
+        self._channel = grpc.aio.insecure_channel(address, _OPTIONS)
+        self._call = FacesStub(self._channel).Live()
+        self._state = StreamState()
+        face = self._random.choice(model.profiles)
+        self.canvas = CanvasState(pb.ModelChoice(), model.space.shape, face, "natural")
+        self._state.open(self.canvas)
+
+    async def exchange(self):
+        """Send what is due, and read until every request has been answered."""
+        while True:
+            if request := self._state.next_request(time.perf_counter()):
+                await self._call.write(request)
+            if not self.canvas.asked:
+                return
+            reply = await self._call.read()
+            if arrival := self._state.receive(reply, reply.ByteSize(), time.perf_counter()):
+                arrival.accept(arrival.decode())
+
+    async def gestures(self, start, count):
+        """Return each wait from release to the exact frame, counted from when release was due."""
+        waits = []
+        for turn, slider in enumerate(self._random.sample(range(1, 101), count)):
+            due = start + turn * _GESTURE_SECONDS
+            await asyncio.sleep(due - time.perf_counter())
+            gesture = Gesture.on(self._model, self.canvas.weights, slider)
+            line = Line(gesture.start, gesture.end)
+            self.canvas.begin(line)
+            await self.exchange()
+            await asyncio.sleep(due + _DRAG_SECONDS - time.perf_counter())
+            self.canvas.move(line, gesture.positions[-1], time.perf_counter())
+            self.canvas.rest()
+            await self.exchange()
+            self.canvas.view.look()
+            assert self.canvas.exact
+            waits.append(time.perf_counter() - due - _DRAG_SECONDS)
+        return waits
+
+    async def close(self):
+        await self._channel.close()
+
+
+async def _crowd(process, model, size, count):
+    clients = []
+    for seed in range(size):
+        clients.append(Client(process.address, model, seed))
+        await clients[-1].exchange()
+    gc.collect()
+    gc.freeze()
+    began, cpu = time.perf_counter() + 0.5, cpu_seconds(process.process.pid)
+    starts = began + np.random.default_rng(0).uniform(0, _GESTURE_SECONDS, size)
+    waits = await asyncio.gather(*map(Client.gestures, clients, starts, [count] * size))
+    cpu = cpu_seconds(process.process.pid) - cpu
+    server = psutil.Process(process.process.pid)
+    assert sum(c.status == "ESTABLISHED" for c in server.net_connections()) == size
+    memory = server.memory_info().rss
+    for client in clients:
+        assert_same_picture(client.canvas.view.look()[0], pictures(model, client.canvas.weights)[0])
+        await client.close()
+    return np.ravel(waits), memory, cpu / (size * count)
+
+
+def rows(case=PAPER, size=1000, count=12):
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 4 * size + 1000), most))
+    with ServerProcess(case.path) as process, threadpool_limits(1):
+        waits, memory, cpu = asyncio.run(_crowd(process, case.model, size, count))
+    crowd = f"{size:,} clients"
+    p95 = np.percentile(waits, 95) * 1e3
+    yield Row(f"{crowd}: release to exact frame, p95", case, p95, "ms", at_most=150)
+    yield Row(f"{crowd}: server memory", case, memory / 1e6, "MB", at_most=1000)
+    yield Row(f"{crowd}: server CPU for a gesture", case, cpu * 1e3, "ms")

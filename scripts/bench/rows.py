@@ -1,0 +1,52 @@
+"""A line of the benchmark's table."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure. With a peer, the target is for how many times better; else for the figure."""
+
+    measure: str
+    case: object
+    ours: float
+    unit: str
+    peer_name: str = ""
+    peer: float | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    more_is_better: bool = False
+
+    @property
+    def ratio(self):
+        if self.peer is None:
+            return None
+        return self.ours / self.peer if self.more_is_better else self.peer / self.ours
+
+    def cells(self):
+        judged = self.ours if self.peer is None else self.ratio
+        unit = f" {self.unit}" if self.peer is None else "x"
+        target, met = "", True
+        if self.at_least is not None:
+            target, met = f"≥ {self.at_least:,g}{unit}", judged >= self.at_least
+        if self.at_most is not None:
+            target, met = f"≤ {self.at_most:,g}{unit}", judged <= self.at_most
+        return [
+            self.measure,
+            str(self.case),
+            f"{_figure(self.ours)} {self.unit}",
+            "" if self.peer is None else f"{self.peer_name}: {_figure(self.peer)}",
+            "" if self.peer is None else f"{_figure(self.ratio)}x",
+            target + ("" if met else " **missed**"),
+        ]
+
+
+HEADINGS = ["Measure", "Case", "Eigenloom", "Peer", "Better by", "Target"]
+
+
+def markdown(cells):
+    return f"| {' | '.join(cells)} |"
+
+
+def _figure(value):
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

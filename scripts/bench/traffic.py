@@ -1,0 +1,120 @@
+"""Bytes and server time for a gesture, beside video, remote desktops and the plain service."""
+
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenloom.client import connect
+from scripts.bench.cases import CASES, REST_SECONDS, SLIDERS, gestures, paced, pictures
+from scripts.bench.plain_service import PlainClient, PlainServer
+from scripts.bench.relay import Relay
+from scripts.bench.rows import Row
+from tests.pictures import assert_same_picture, psnr
+from tests.servers import ServerProcess
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """Means for a gesture. Bytes are those on the socket."""
+
+    dragging: float
+    whole: float
+    upstream: float
+    server_seconds: float
+    qualities: list[float]  # the PSNR of every frame that was drawn from a sweep
+
+
+def cpu_seconds(pid):
+    """Read a process's CPU clock, as clock_getcpuclockid(3) names it. /proc counts only ticks."""
+    return time.clock_gettime((~pid << 3) | 2)
+
+
+@contextmanager
+def connected(address, *link):
+    """Yield a relay to the server, and the model as a client sees it through the relay."""
+    with Relay(address, *link) as relay, connect(relay.address) as server:
+        yield relay, server.model()
+
+
+def our_traffic(process, model, made, pace=paced, rest=REST_SECONDS):
+    with connected(process.address) as (relay, remote), remote.canvas(made[0].before) as canvas:
+        canvas.settle()
+        time.sleep(rest)
+        relay.take()
+        counts, shown, began = [], [], cpu_seconds(process.process.pid)
+        for gesture in made:
+            before, sweep = canvas.image, canvas.sweep(gesture.start, gesture.end)
+            for position, weights in pace(zip(gesture.positions, gesture.weights, strict=True)):
+                sweep.to(position)
+                if canvas.image is not before:  # until the sweep arrives, the face has not moved
+                    shown.append((canvas.image, weights))
+            dragging = relay.take()
+            sweep.release()
+            rested = canvas.settle()
+            time.sleep(rest)
+            counts.append((*dragging, *relay.take()))
+        seconds = cpu_seconds(process.process.pid) - began
+    images, weights = zip(*shown, strict=True)
+    expected = pictures(model, np.stack(weights))
+    assert_same_picture(rested, expected[-1])
+    up, down, up_at_rest, down_at_rest = np.mean(counts, axis=0)
+    whole = up + down + up_at_rest + down_at_rest
+    qualities = list(map(psnr, images, expected))
+    return Traffic(up + down, whole, up + up_at_rest, seconds / len(made), qualities)
+
+
+def plain_traffic(case, made):
+    """Return the plain service's mean bytes and server seconds for a gesture."""
+    with (
+        PlainServer(case.path) as server,
+        Relay(server.address) as relay,
+        PlainClient(relay.address, case.model.space.shape) as client,
+    ):
+        client.show(made[0].before)
+        client.wait()
+        relay.take()
+        began = cpu_seconds(server.process.pid)
+        for gesture in made:
+            for weights in paced(gesture.weights):
+                client.show(weights)
+            client.wait()
+            time.sleep(REST_SECONDS)
+        seconds = cpu_seconds(server.process.pid) - began
+        return sum(relay.take()) / len(made), seconds / len(made)
+
+
+def rows(cases=CASES, desktops=True):
+    from scripts.bench.desktops import desktop_bytes
+    from scripts.bench.video import video_bytes
+
+    for case in cases:
+        model = case.model
+        made, from_face = gestures(model, model.average), gestures(model, model.profiles[9])
+        with ServerProcess(case.path) as process:
+            # The server has run every line once, but has seen none of the measured sliders.
+            our_traffic(process, model, gestures(model, model.average, [SLIDERS[-1] + 1]))
+            first = our_traffic(process, model, made)
+            later = our_traffic(process, model, made)
+            face = our_traffic(process, model, from_face)
+        drag, png = video_bytes(model, made)
+        plain_bytes, plain_seconds = plain_traffic(case, made)
+
+        yield Row("Bytes while dragging", case, first.dragging, "B", "x264", drag, at_least=4)
+        yield Row("PSNR while dragging, mean", case, np.mean(first.qualities), "dB", at_least=45)
+        worst = min(first.qualities + face.qualities)
+        yield Row("PSNR while dragging, worst", case, worst, "dB", at_least=38)
+        peers = {"x264 + PNG": (drag + png, 2), "plain": (plain_bytes, None)}
+        for name, size in (desktop_bytes(model, made) if desktops else {}).items():
+            peers[name] = size, None if name == "X11" else 20
+        for name, (size, target) in peers.items():
+            yield Row("Bytes for a gesture", case, first.whole, "B", name, size, target)
+        video = sum(video_bytes(model, from_face))
+        yield Row("The same, from a learned face", case, face.whole, "B", "x264 + PNG", video, 2)
+        yield Row("Bytes upstream", case, first.upstream, "B", at_most=1000)
+        for name, ours in {"sliders new to it": first, "sliders it has seen": later}.items():
+            milliseconds = ours.server_seconds * 1e3
+            yield Row(
+                f"Server CPU, {name}", case, milliseconds, "ms", "plain", plain_seconds * 1e3, 20
+            )
