@@ -1,6 +1,7 @@
 """What the `eigenloom` and `eigenloom-server` programs share: dispatch and one-line errors."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from typing import NoReturn, Protocol
@@ -35,6 +36,11 @@ def run_program(
 
     A command is named after its module, and described by the module's docstring.
     """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                errors="backslashreplace"
+            )  # names may not fit the console's encoding
     parser = _Parser(prog=name, description=summary)
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in commands:
@@ -55,6 +61,8 @@ def run_program(
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ModuleNotFoundError as error:
         message = f"This needs {error.name}, which is not installed. {install_line('server')}"
+    except MemoryError:
+        message = "There is not enough memory for this. Use fewer or smaller faces."
     except KeyboardInterrupt:
         return 130
     else:

@@ -40,6 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         # The server is fitting or loading meanwhile.
         from eigenloom.client.window import has_display, open_window, save_figures
 
+        on_screen = has_display()  # SDL forks as it starts, which must come before gRPC does
         assert process.stdout is not None
         announcement = process.stdout.readline()
         if not announcement:
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
         with connect(announcement.split()[-1]) as server:
             first = server.model(server.models()[0])
             print(f"Faces: {first.credit}", flush=True)
-            if has_display():
+            if on_screen:
                 open_window(server, model=first.name, scale=arguments.scale, figure=5)
             else:
                 paths = save_figures(server, first.name, arguments.output)
