@@ -34,6 +34,7 @@ class FaceModel:
     labels: Mapping[str, Label] = field(default_factory=dict)
     training: Mapping[str, Any] = field(default_factory=dict)  # seed, solver and the like, as JSON
     credit: str = ""  # whose photographs these are
+    thresholds: Mapping[str, Any] = field(default_factory=dict)  # recognition's, as JSON
 
     @property
     def slider_scale(self) -> float:

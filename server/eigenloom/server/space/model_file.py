@@ -62,6 +62,7 @@ def save_model(model: FaceModel, path: Path) -> None:
         "labels": dict(model.labels),
         "training": dict(model.training),
         "credit": model.credit,
+        "thresholds": dict(model.thresholds),
     }
     with replacing(path) as partial:
         try:
@@ -113,6 +114,7 @@ def _read(path: Path) -> FaceModel:
         labels={name: tuple(values) for name, values in facts["labels"].items()},
         training=facts["training"],
         credit=facts["credit"],
+        thresholds=facts.get("thresholds", {}),
     )
     if model.hash != facts["hash"]:
         raise ValueError("its eigenvectors do not match its hash")
