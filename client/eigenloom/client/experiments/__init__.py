@@ -1,0 +1,1 @@
+"""Experiments: sets of stimuli, and studies that present them."""

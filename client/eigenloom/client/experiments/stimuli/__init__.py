@@ -1,0 +1,1 @@
+"""Controlled sets of stimuli that can be made again and verified."""
