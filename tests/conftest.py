@@ -1,6 +1,5 @@
 """Fixtures for every test: the real faces, and the programs as users run them."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -14,12 +13,11 @@ from eigenloom.client import connect
 from eigenloom.server.photos.preparation import Preparation
 from eigenloom.server.space.fit import fit_model
 from eigenloom.server.space.model_file import save_model
+from tests.face_sets import DATA
 from tests.servers import ServerProcess
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
-
-DATA = Path(os.environ.get("EIGENLOOM_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
 @pytest.fixture(scope="session")

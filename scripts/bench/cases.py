@@ -1,17 +1,14 @@
 """The models that are measured, and the gesture that is made on them."""
 
-import os
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from eigenloom.server.photos.cache import cache_folder
 from eigenloom.server.space.model_file import load_model, save_model
-
-DATA = Path(os.environ.get("EIGENLOOM_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
+from tests.face_sets import DATA
 
 SLIDERS = (2, 5, 10, 26, 61)
 FRAME_SECONDS = 1 / 60

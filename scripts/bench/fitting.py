@@ -1,12 +1,9 @@
 """Fitting beside scikit-learn and OpenCV, and its memory at 20,000 faces.
 
-    python -m scripts.bench.fitting [speed] [scale]
-
 The faces are 151 x 225 blends of the built-in ORL faces, shifted and with noise added, so that
 any number of them have full rank and eigenvalues that fall as real ones do.
 """
 
-import json
 import multiprocessing
 import subprocess
 import sys
@@ -26,6 +23,7 @@ from eigenloom.arrays import Pixels
 from eigenloom.server.photos.orl import builtin_faces
 from eigenloom.server.space.fit import fit_model
 from eigenloom.server.space.model_file import save_model
+from scripts.bench.rows import Row
 
 SHAPE = (225, 151)
 EXACT_JOBS = ((100, 99), (400, 100))  # faces, eigenvectors
@@ -43,38 +41,36 @@ print(min(timeit.repeat(fit, number=1, repeat=3)))
 """
 
 
-def measure() -> dict[str, float]:
-    return measure_speed() | measure_scale()
+def rows():
+    yield from speed_rows()
+    yield from scale_rows()
 
 
-def measure_speed() -> dict[str, float]:
+def speed_rows():
     """Time each fit at its best of a few runs. The peers' input is converted outside the clock."""
     from sklearn.decomposition import PCA
 
     faces = make_faces(np.empty((LARGE_JOB[0], *SHAPE), np.uint8))
-    figures = {}
     for count, components in (*EXACT_JOBS, LARGE_JOB):
         pixels, names = faces[:count], list(map(str, range(count)))
-        rows = pixels.reshape(count, -1).astype(np.float32)
+        floats = pixels.reshape(count, -1).astype(np.float32)
         ours = _best_s(partial(fit_model, pixels, names, components=components))
         # The third exact solver, covariance_eigh, would build a 33,975-square matrix.
         solvers = ("full", "arpack") if (count, components) in EXACT_JOBS else ("randomized",)
         peers = {
-            "sklearn": min(
-                _best_s(partial(PCA(components, svd_solver=solver, random_state=0).fit, rows))
+            f"scikit-learn, {'exact' if len(solvers) > 1 else solvers[0]}": min(
+                _best_s(partial(PCA(components, svd_solver=solver, random_state=0).fit, floats))
                 for solver in solvers
             )
         }
         if (count, components) in EXACT_JOBS:
-            peers["opencv"] = _opencv_s(pixels, components)
-        figures[f"fit_{count}_s"] = ours
+            peers["OpenCV"] = _opencv_s(pixels, components)
+        case, target = f"{count:,} faces, {components} kept", 4 if "OpenCV" in peers else 1.5
         for peer, seconds in peers.items():
-            figures[f"fit_{count}_{peer}_s"] = seconds
-            figures[f"fit_{count}_times_{peer}"] = seconds / ours
-    return figures
+            yield Row("Fitting", case, ours, "s", peer, seconds, at_least=target)
 
 
-def measure_scale() -> dict[str, float]:
+def scale_rows():
     """Fit and save in a fresh process, whose peak counts the mapped faces too."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "faces.npy")
@@ -121,16 +117,17 @@ def _opencv_s(pixels: Pixels, components: int) -> float:
         return float(subprocess.check_output([python, "-c", _OPENCV_PEER, path, str(components)]))
 
 
-def _fit_at_scale(path: Path) -> dict[str, float]:
+def _fit_at_scale(path: Path) -> list[Row]:
     count, components = SCALE_JOB
     start = time.perf_counter()
     model = fit_model(np.load(path, "r"), list(map(str, range(count))), components=components)
     save_model(model, path.with_suffix(".safetensors"))
-    return {
-        f"fit_{count}_s": time.perf_counter() - start,
-        f"fit_{count}_peak_gb": _peak_bytes() / 1e9,
-        f"fit_{count}_error": model.training["error"],
-    }
+    case = f"{count:,} faces, {components} kept"
+    return [
+        Row("Fitting and saving", case, time.perf_counter() - start, "s"),
+        Row("Its peak memory", case, _peak_bytes() / 1e9, "GB", at_most=2),
+        Row("Its stated error", case, 100 * model.training["error"], "%"),
+    ]
 
 
 def _peak_bytes() -> int:
@@ -144,9 +141,3 @@ def _peak_bytes() -> int:
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-if __name__ == "__main__":
-    parts = {"speed": measure_speed, "scale": measure_scale}
-    for part in sys.argv[1:] or parts:
-        print(json.dumps(parts[part](), indent=2))

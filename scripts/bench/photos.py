@@ -16,14 +16,15 @@ import numpy as np
 from eigenloom.server.photos.eyes import find_eyes
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
 from eigenloom.server.space.model_file import load_model
-from tests.conftest import DATA
+from scripts.bench.rows import Row
+from tests.face_sets import DATA
 from tests.server.photos import scenes
 
 LONDON = DATA / "london" / "neutral_front"
 RUNS = 7
 
 
-def folder_to_model() -> dict[str, float]:
+def folder_to_model():
     """Time both whole programs, start-up included, in turns."""
     with tempfile.TemporaryDirectory() as scratch:
         ours, theirs = Path(scratch, "ours.safetensors"), Path(scratch, "theirs.npz")
@@ -37,12 +38,8 @@ def folder_to_model() -> dict[str, float]:
         with np.load(theirs) as peer:
             ratios = load_model(ours).eigenvalues[:10] / peer["eigenvalues"][:10]
     train, script = map(median, zip(*seconds, strict=True))
-    return {
-        "london_train_s": train,
-        "london_plain_script_s": script,
-        "london_speedup": script / train,
-        "london_eigenvalue_gap_percent": 100 * float(abs(ratios - 1).max()),
-    }
+    yield Row("Folder to model", "London", train, "s", "plain script", script, at_least=3)
+    yield Row("Their first ten eigenvalues differ by", "London", 100 * abs(ratios - 1).max(), "%")
 
 
 def _seconds(command: list[str | Path], environment: dict[str, str]) -> float:
@@ -51,9 +48,8 @@ def _seconds(command: list[str | Path], environment: dict[str, str]) -> float:
     return time.perf_counter() - start
 
 
-def eye_accuracy() -> dict[str, float]:
+def eye_accuracy():
     """Compare found pupils with the .tem files', as a percentage of the eye distance."""
-    figures = {}
     for name, scene in {
         "upright": scenes.as_taken,
         "tilted": partial(scenes.tilted, degrees=20),
@@ -61,9 +57,9 @@ def eye_accuracy() -> dict[str, float]:
     }.items():
         with ThreadPoolExecutor(2) as pool:
             errors = list(pool.map(partial(_eye_error, scene), sorted(LONDON.glob("*.jpg"))))
-        figures[f"eyes_{name}_mean_percent"] = 100 * float(np.mean(errors))
-        figures[f"eyes_{name}_worst_percent"] = 100 * max(errors)
-    return figures
+        case, target = f"London, {name}", 2 if name == "upright" else 5
+        yield Row("Pupil error, mean", case, 100 * np.mean(errors), "%", at_most=target)
+        yield Row("Pupil error, worst", case, 100 * max(errors), "%")
 
 
 def _eye_error(scene: Callable[[Path], tuple[bytes, np.ndarray]], path: Path) -> float:
@@ -71,23 +67,15 @@ def _eye_error(scene: Callable[[Path], tuple[bytes, np.ndarray]], path: Path) ->
     return scenes.eye_error(find_eyes(photograph)[1], pupils)
 
 
-def faces_found() -> dict[str, float]:
+def faces_found():
     """Count the faces found in the sets that have no landmarks."""
-    folders = ("london/smiling_front", "yale/Original", "yale/Cropped", "orl")
-    start = time.perf_counter()
-    found = {
-        f"found_{folder.replace('/', '_').lower()}": float(
-            len(load_faces(DATA / folder, PhotoOptions(skip_unusable=True)).names)
-        )
-        for folder in folders
-    }
-    return {**found, "finding_faces_per_s": sum(found.values()) / (time.perf_counter() - start)}
+    sets = {"london/smiling_front": 102, "yale/Original": 165, "yale/Cropped": 165, "orl": 400}
+    for folder, count in sets.items():
+        found = len(load_faces(DATA / folder, PhotoOptions(skip_unusable=True)).names)
+        yield Row("Faces found", folder, found, "faces", at_least=count)
 
 
-def measure() -> dict[str, float]:
-    return {**folder_to_model(), **eye_accuracy(), **faces_found()}
-
-
-if __name__ == "__main__":
-    for figure, value in measure().items():
-        print(f"{figure:36} {value:8.2f}")
+def rows():
+    yield from folder_to_model()
+    yield from eye_accuracy()
+    yield from faces_found()

@@ -14,6 +14,8 @@ from scripts.bench.rows import Row
 from tests.pictures import assert_same_picture, psnr
 from tests.servers import ServerProcess
 
+WHOLE_GESTURE = "Bytes for a gesture"
+
 
 @dataclass(frozen=True)
 class Traffic:
@@ -109,7 +111,7 @@ def rows(cases=CASES, desktops=True):
         for name, size in (desktop_bytes(model, made) if desktops else {}).items():
             peers[name] = size, None if name == "X11" else 20
         for name, (size, target) in peers.items():
-            yield Row("Bytes for a gesture", case, first.whole, "B", name, size, target)
+            yield Row(WHOLE_GESTURE, case, first.whole, "B", name, size, target)
         video = sum(video_bytes(model, from_face))
         yield Row("The same, from a learned face", case, face.whole, "B", "x264 + PNG", video, 2)
         yield Row("Bytes upstream", case, first.upstream, "B", at_most=1000)

@@ -1,9 +1,8 @@
 """The window as a person meets it: `eigenloom view` under Xvfb, watched in the X server's pixels.
 
-Run it as `python -m scripts.bench.window`. It needs Xvfb and xdotool.
+It needs Xvfb and xdotool.
 """
 
-import json
 import statistics
 import tempfile
 import time
@@ -18,6 +17,7 @@ from eigenloom.client.window.layout import Box, Layout, lay_out
 from eigenloom.server.photos.orl import builtin_faces
 from eigenloom.server.space.fit import fit_model
 from eigenloom.server.space.model_file import save_model
+from scripts.bench.rows import Row
 from tests.desktop import Desktop, eventually
 from tests.servers import ServerProcess
 
@@ -29,7 +29,7 @@ MOVES = 750
 IDLE_S = 5.0
 
 
-def measure() -> dict[str, float]:
+def rows():
     layout = lay_out(SCREEN, SHAPE, FACES - 1, canvases=5)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
         _write_model(Path(folder, "large.safetensors"))
@@ -45,12 +45,12 @@ def measure() -> dict[str, float]:
                 for canvas in layout.canvases[1:]:
                     desktop.click(canvas.check.centre)
                 five = _drag(desktop, layout, slider=9, watched=4)
-                return {
-                    "first_picture_s": statistics.median(starts),
-                    "frames_per_s": one,
-                    "frames_per_s_all_five_moving": five,
-                    "idle_cpu_percent": _idle_percent(process.pid),
-                }
+                idle = _idle_percent(process.pid)
+    case = "five of 512 x 640 colour"
+    yield Row("Command to first picture", case, statistics.median(starts), "s", at_most=1)
+    yield Row("Dragging, with 80 sliders", case, one, "fps", at_least=60)
+    yield Row("The same, with all five faces moving", case, five, "fps", at_least=60)
+    yield Row("CPU while idle", case, idle, "%")
 
 
 def _write_model(path: Path) -> None:
@@ -104,7 +104,3 @@ def _drag(desktop: Desktop, layout: Layout, slider: int, watched: int) -> float:
 def _idle_percent(pid: int) -> float:
     time.sleep(3)
     return psutil.Process(pid).cpu_percent(IDLE_S)
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))
