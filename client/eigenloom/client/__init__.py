@@ -1,7 +1,10 @@
 """The Eigenloom client: `connect`, then a `Server`, its `Model`s and their `Canvas`es."""
 
+from eigenloom.client.axes import Axis
 from eigenloom.client.canvas import Canvas, Sweep
+from eigenloom.client.memory import LearningCurve, Recall
 from eigenloom.client.model import Model
+from eigenloom.client.recognition import Neighbour, Recognition, Thresholds
 from eigenloom.client.saved import SavedWeights
 from eigenloom.client.server import Server, Status, connect
 from eigenloom.errors import (
@@ -14,17 +17,23 @@ from eigenloom.errors import (
 from eigenloom.wire.weights import Tone
 
 __all__ = [
+    "Axis",
     "Canvas",
     "EigenloomError",
     "InvalidInputError",
+    "LearningCurve",
     "Model",
     "ModelMismatchError",
+    "Neighbour",
     "NotFoundError",
+    "Recall",
+    "Recognition",
     "SavedWeights",
     "Server",
     "ServerUnavailableError",
     "Status",
     "Sweep",
+    "Thresholds",
     "Tone",
     "connect",
 ]

@@ -768,3 +768,509 @@ class Integers(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["planes", b"planes"]) -> None: ...
 
 global___Integers = Integers
+
+@typing.final
+class Picture(google.protobuf.message.Message):
+    """---------------------------------------------------------------------------------------------
+    Memory
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PIXELS_FIELD_NUMBER: builtins.int
+    SHAPE_FIELD_NUMBER: builtins.int
+    pixels: builtins.bytes
+    """One byte a value."""
+    @property
+    def shape(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        pixels: builtins.bytes = ...,
+        shape: collections.abc.Iterable[builtins.int] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["pixels", b"pixels", "shape", b"shape"]) -> None: ...
+
+global___Picture = Picture
+
+@typing.final
+class RecallRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: builtins.int
+    EIGENVECTORS_FIELD_NUMBER: builtins.int
+    RULE_FIELD_NUMBER: builtins.int
+    KNOWN_FIELD_NUMBER: builtins.int
+    ORIGINAL_FIELD_NUMBER: builtins.int
+    eigenvectors: builtins.str
+    """Such as "1-20,35", counted from 1. Empty is all of them."""
+    rule: builtins.str
+    """"widrow-hoff", which empty also means, or "hebbian"."""
+    @property
+    def key(self) -> global___Photograph:
+        """It names the model."""
+
+    @property
+    def known(self) -> global___Picture:
+        """Optional: the height and width of the aligned face, with 0 for each pixel to ignore."""
+
+    @property
+    def original(self) -> global___Photograph:
+        """Optional: the undamaged photograph, with which the recall is then compared."""
+
+    def __init__(
+        self,
+        *,
+        key: global___Photograph | None = ...,
+        eigenvectors: builtins.str = ...,
+        rule: builtins.str = ...,
+        known: global___Picture | None = ...,
+        original: global___Photograph | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["key", b"key", "known", b"known", "original", b"original"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["eigenvectors", b"eigenvectors", "key", b"key", "known", b"known", "original", b"original", "rule", b"rule"]) -> None: ...
+
+global___RecallRequest = RecallRequest
+
+@typing.final
+class RecallReply(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PICTURE_FIELD_NUMBER: builtins.int
+    WEIGHTS_FIELD_NUMBER: builtins.int
+    COSINE_FIELD_NUMBER: builtins.int
+    RMSE_FIELD_NUMBER: builtins.int
+    weights: builtins.bytes
+    """float32s: the weights that draw the picture."""
+    cosine: builtins.float
+    """Against `original` or, without one, against the key's known pixels."""
+    rmse: builtins.float
+    """Likewise: the root-mean-square error in grey levels."""
+    @property
+    def picture(self) -> global___Picture: ...
+    def __init__(
+        self,
+        *,
+        picture: global___Picture | None = ...,
+        weights: builtins.bytes = ...,
+        cosine: builtins.float = ...,
+        rmse: builtins.float = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["picture", b"picture"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["cosine", b"cosine", "picture", b"picture", "rmse", b"rmse", "weights", b"weights"]) -> None: ...
+
+global___RecallReply = RecallReply
+
+@typing.final
+class LearningRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: builtins.int
+    PASSES_FIELD_NUMBER: builtins.int
+    RATE_FIELD_NUMBER: builtins.int
+    passes: builtins.int
+    rate: builtins.float
+    """A constant rate, between 0 and 2. If it is not set, pass t has the paper's rate of 1/t."""
+    @property
+    def model(self) -> global___ModelChoice: ...
+    def __init__(
+        self,
+        *,
+        model: global___ModelChoice | None = ...,
+        passes: builtins.int = ...,
+        rate: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_rate", b"_rate", "model", b"model", "rate", b"rate"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_rate", b"_rate", "model", b"model", "passes", b"passes", "rate", b"rate"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_rate", b"_rate"]) -> typing.Literal["rate"] | None: ...
+
+global___LearningRequest = LearningRequest
+
+@typing.final
+class LearningReply(google.protobuf.message.Message):
+    """Each list has one value for each of `passes`."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PASSES_FIELD_NUMBER: builtins.int
+    COSINES_FIELD_NUMBER: builtins.int
+    ERRORS_FIELD_NUMBER: builtins.int
+    MEDIAN_EIGENVALUES_FIELD_NUMBER: builtins.int
+    FACES_FIELD_NUMBER: builtins.int
+    faces: builtins.int
+    """How many faces were taught: the learned ones, or an even sample of a large set."""
+    @property
+    def passes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    @property
+    def cosines(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """The mean cosine of a learned face with its recall."""
+
+    @property
+    def errors(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """The root-mean-square length of a unit-length face less its recall."""
+
+    @property
+    def median_eigenvalues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """Of the memory matrix. It is 1 once learning is complete."""
+
+    def __init__(
+        self,
+        *,
+        passes: collections.abc.Iterable[builtins.int] | None = ...,
+        cosines: collections.abc.Iterable[builtins.float] | None = ...,
+        errors: collections.abc.Iterable[builtins.float] | None = ...,
+        median_eigenvalues: collections.abc.Iterable[builtins.float] | None = ...,
+        faces: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["cosines", b"cosines", "errors", b"errors", "faces", b"faces", "median_eigenvalues", b"median_eigenvalues", "passes", b"passes"]) -> None: ...
+
+global___LearningReply = LearningReply
+
+@typing.final
+class RecogniseRequest(google.protobuf.message.Message):
+    """---------------------------------------------------------------------------------------------
+    Recognition. Distances are root-mean-square differences, in grey levels.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PHOTOGRAPH_FIELD_NUMBER: builtins.int
+    COUNT_FIELD_NUMBER: builtins.int
+    count: builtins.int
+    """How many of the nearest faces, and of the nearest persons, to list."""
+    @property
+    def photograph(self) -> global___Photograph:
+        """It names the model."""
+
+    def __init__(
+        self,
+        *,
+        photograph: global___Photograph | None = ...,
+        count: builtins.int = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["photograph", b"photograph"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["count", b"count", "photograph", b"photograph"]) -> None: ...
+
+global___RecogniseRequest = RecogniseRequest
+
+@typing.final
+class Neighbour(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    DISTANCE_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    """A face's name, or a person's."""
+    distance: builtins.float
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        distance: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["distance", b"distance", "name", b"name"]) -> None: ...
+
+global___Neighbour = Neighbour
+
+@typing.final
+class RecogniseReply(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    IS_FACE_FIELD_NUMBER: builtins.int
+    IDENTITY_FIELD_NUMBER: builtins.int
+    VERDICT_FIELD_NUMBER: builtins.int
+    DISTANCE_FIELD_NUMBER: builtins.int
+    FACES_FIELD_NUMBER: builtins.int
+    PERSONS_FIELD_NUMBER: builtins.int
+    WEIGHTS_FIELD_NUMBER: builtins.int
+    FACE_FIELD_NUMBER: builtins.int
+    is_face: builtins.bool
+    identity: builtins.str
+    """Not set for a stranger, for what is not a face, or where no threshold could be learned."""
+    verdict: builtins.str
+    """The verdict and its reason, as a sentence."""
+    distance: builtins.float
+    """From face space. Infinite where the eye finder saw no face; the fields below are then empty."""
+    weights: builtins.bytes
+    """float32s: the photograph's weights."""
+    @property
+    def faces(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Neighbour]:
+        """Nearest first. Only learned faces are candidates. A person is as near as their nearest face."""
+
+    @property
+    def persons(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Neighbour]: ...
+    @property
+    def face(self) -> global___Picture:
+        """The photograph as the server prepared it."""
+
+    def __init__(
+        self,
+        *,
+        is_face: builtins.bool = ...,
+        identity: builtins.str | None = ...,
+        verdict: builtins.str = ...,
+        distance: builtins.float = ...,
+        faces: collections.abc.Iterable[global___Neighbour] | None = ...,
+        persons: collections.abc.Iterable[global___Neighbour] | None = ...,
+        weights: builtins.bytes = ...,
+        face: global___Picture | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_identity", b"_identity", "face", b"face", "identity", b"identity"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_identity", b"_identity", "distance", b"distance", "face", b"face", "faces", b"faces", "identity", b"identity", "is_face", b"is_face", "persons", b"persons", "verdict", b"verdict", "weights", b"weights"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_identity", b"_identity"]) -> typing.Literal["identity"] | None: ...
+
+global___RecogniseReply = RecogniseReply
+
+@typing.final
+class Rate(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    COUNT_FIELD_NUMBER: builtins.int
+    TESTED_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    """What was counted, such as "strangers refused"."""
+    count: builtins.int
+    tested: builtins.int
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        count: builtins.int = ...,
+        tested: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["count", b"count", "name", b"name", "tested", b"tested"]) -> None: ...
+
+global___Rate = Rate
+
+@typing.final
+class Thresholds(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    FACE_FIELD_NUMBER: builtins.int
+    RESEMBLANCE_FIELD_NUMBER: builtins.int
+    IDENTITY_FIELD_NUMBER: builtins.int
+    RATES_FIELD_NUMBER: builtins.int
+    NOTE_FIELD_NUMBER: builtins.int
+    face: builtins.float
+    """The greatest distance from face space at which a picture is a face."""
+    resemblance: builtins.float
+    """The least correlation of a face with the mean face."""
+    identity: builtins.float
+    """The greatest distance from the nearest learned face at which a person is named."""
+    note: builtins.str
+    """Why a threshold is not set, if one is not."""
+    @property
+    def rates(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Rate]: ...
+    def __init__(
+        self,
+        *,
+        face: builtins.float | None = ...,
+        resemblance: builtins.float | None = ...,
+        identity: builtins.float | None = ...,
+        rates: collections.abc.Iterable[global___Rate] | None = ...,
+        note: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_face", b"_face", "_identity", b"_identity", "_resemblance", b"_resemblance", "face", b"face", "identity", b"identity", "resemblance", b"resemblance"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_face", b"_face", "_identity", b"_identity", "_resemblance", b"_resemblance", "face", b"face", "identity", b"identity", "note", b"note", "rates", b"rates", "resemblance", b"resemblance"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_face", b"_face"]) -> typing.Literal["face"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_identity", b"_identity"]) -> typing.Literal["identity"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_resemblance", b"_resemblance"]) -> typing.Literal["resemblance"] | None: ...
+
+global___Thresholds = Thresholds
+
+@typing.final
+class Label(google.protobuf.message.Message):
+    """---------------------------------------------------------------------------------------------
+    Labels and axes
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    NUMBERS_FIELD_NUMBER: builtins.int
+    CATEGORIES_FIELD_NUMBER: builtins.int
+    MAKES_AXIS_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    makes_axis: builtins.bool
+    """In a reply: is enough known for FitAxis to accept the label?"""
+    @property
+    def numbers(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """One of these two has a value for each face. NaN, or empty text, is a value that is not known."""
+
+    @property
+    def categories(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        numbers: collections.abc.Iterable[builtins.float] | None = ...,
+        categories: collections.abc.Iterable[builtins.str] | None = ...,
+        makes_axis: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["categories", b"categories", "makes_axis", b"makes_axis", "name", b"name", "numbers", b"numbers"]) -> None: ...
+
+global___Label = Label
+
+@typing.final
+class Labels(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABELS_FIELD_NUMBER: builtins.int
+    PERSONS_FIELD_NUMBER: builtins.int
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Label]: ...
+    @property
+    def persons(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Whom each face shows. Empty where that is not known."""
+
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[global___Label] | None = ...,
+        persons: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["labels", b"labels", "persons", b"persons"]) -> None: ...
+
+global___Labels = Labels
+
+@typing.final
+class Ratings(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    WEIGHTS_FIELD_NUMBER: builtins.int
+    LABEL_FIELD_NUMBER: builtins.int
+    GROUPS_FIELD_NUMBER: builtins.int
+    weights: builtins.bytes
+    """float32s: one weight vector for each of the label's values."""
+    @property
+    def label(self) -> global___Label: ...
+    @property
+    def groups(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Optional, for each vector: those of one group are never split between training and test."""
+
+    def __init__(
+        self,
+        *,
+        weights: builtins.bytes = ...,
+        label: global___Label | None = ...,
+        groups: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["label", b"label"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["groups", b"groups", "label", b"label", "weights", b"weights"]) -> None: ...
+
+global___Ratings = Ratings
+
+@typing.final
+class AxisRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: builtins.int
+    LABEL_FIELD_NUMBER: builtins.int
+    RATINGS_FIELD_NUMBER: builtins.int
+    HOLDING_FIELD_NUMBER: builtins.int
+    LOW_FIELD_NUMBER: builtins.int
+    HIGH_FIELD_NUMBER: builtins.int
+    PERMUTATIONS_FIELD_NUMBER: builtins.int
+    SEED_FIELD_NUMBER: builtins.int
+    label: builtins.str
+    """The name of one of the model's labels."""
+    low: builtins.str
+    """The categories at the ends. One alone is set against all others; neither means the two
+    commonest.
+    """
+    high: builtins.str
+    permutations: builtins.int
+    """How many shuffled labels make the baseline: 19 to 2000, or 0 for 199."""
+    seed: builtins.int
+    """Decides the folds and the shuffles. The direction does not depend on it."""
+    @property
+    def model(self) -> global___ModelChoice: ...
+    @property
+    def ratings(self) -> global___Ratings: ...
+    @property
+    def holding(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """With `label`: other labels to hold constant."""
+
+    def __init__(
+        self,
+        *,
+        model: global___ModelChoice | None = ...,
+        label: builtins.str = ...,
+        ratings: global___Ratings | None = ...,
+        holding: collections.abc.Iterable[builtins.str] | None = ...,
+        low: builtins.str = ...,
+        high: builtins.str = ...,
+        permutations: builtins.int = ...,
+        seed: builtins.int = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["label", b"label", "model", b"model", "ratings", b"ratings", "source", b"source"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["high", b"high", "holding", b"holding", "label", b"label", "low", b"low", "model", b"model", "permutations", b"permutations", "ratings", b"ratings", "seed", b"seed", "source", b"source"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["source", b"source"]) -> typing.Literal["label", "ratings"] | None: ...
+
+global___AxisRequest = AxisRequest
+
+@typing.final
+class AxisReply(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    DIRECTION_FIELD_NUMBER: builtins.int
+    CENTRE_FIELD_NUMBER: builtins.int
+    LOW_FIELD_NUMBER: builtins.int
+    HIGH_FIELD_NUMBER: builtins.int
+    MEAN_FIELD_NUMBER: builtins.int
+    DEVIATION_FIELD_NUMBER: builtins.int
+    FACES_FIELD_NUMBER: builtins.int
+    PERSONS_FIELD_NUMBER: builtins.int
+    MEASURE_FIELD_NUMBER: builtins.int
+    SCORE_FIELD_NUMBER: builtins.int
+    BASELINE_FIELD_NUMBER: builtins.int
+    CEILING_FIELD_NUMBER: builtins.int
+    P_VALUE_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    direction: builtins.bytes
+    """float32s: the change in weights for one standard deviation more of the label."""
+    centre: builtins.bytes
+    """float32s: the mean weights of the faces that made the axis."""
+    low: builtins.str
+    """`direction` points from `low` to `high`."""
+    high: builtins.str
+    mean: builtins.float
+    """Of the label, where the two ends of a category count as 0 and 1."""
+    deviation: builtins.float
+    faces: builtins.int
+    """How many made the axis."""
+    persons: builtins.int
+    measure: builtins.str
+    """"accuracy", which is the mean of the two groups' own, or "correlation"."""
+    score: builtins.float
+    """Of a ridge regression, on persons whom it had not seen."""
+    baseline: builtins.float
+    """The mean score of shuffled labels, and the score that 95% of them do not exceed."""
+    ceiling: builtins.float
+    p_value: builtins.float
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        direction: builtins.bytes = ...,
+        centre: builtins.bytes = ...,
+        low: builtins.str = ...,
+        high: builtins.str = ...,
+        mean: builtins.float = ...,
+        deviation: builtins.float = ...,
+        faces: builtins.int = ...,
+        persons: builtins.int = ...,
+        measure: builtins.str = ...,
+        score: builtins.float = ...,
+        baseline: builtins.float = ...,
+        ceiling: builtins.float = ...,
+        p_value: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["baseline", b"baseline", "ceiling", b"ceiling", "centre", b"centre", "deviation", b"deviation", "direction", b"direction", "faces", b"faces", "high", b"high", "low", b"low", "mean", b"mean", "measure", b"measure", "name", b"name", "p_value", b"p_value", "persons", b"persons", "score", b"score"]) -> None: ...
+
+global___AxisReply = AxisReply

@@ -49,6 +49,41 @@ class FacesStub(object):
                 request_serializer=eigenloom_dot_v1_dot_faces__pb2.LiveRequest.SerializeToString,
                 response_deserializer=eigenloom_dot_v1_dot_faces__pb2.LiveReply.FromString,
                 )
+        self.Prepare = channel.unary_unary(
+                '/eigenloom.v1.Faces/Prepare',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.Photograph.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.Picture.FromString,
+                )
+        self.Recall = channel.unary_unary(
+                '/eigenloom.v1.Faces/Recall',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.RecallRequest.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.RecallReply.FromString,
+                )
+        self.TraceLearning = channel.unary_unary(
+                '/eigenloom.v1.Faces/TraceLearning',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.LearningRequest.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.LearningReply.FromString,
+                )
+        self.Recognise = channel.unary_unary(
+                '/eigenloom.v1.Faces/Recognise',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.RecogniseRequest.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.RecogniseReply.FromString,
+                )
+        self.GetThresholds = channel.unary_unary(
+                '/eigenloom.v1.Faces/GetThresholds',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.ModelChoice.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.Thresholds.FromString,
+                )
+        self.GetLabels = channel.unary_unary(
+                '/eigenloom.v1.Faces/GetLabels',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.ModelChoice.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.Labels.FromString,
+                )
+        self.FitAxis = channel.unary_unary(
+                '/eigenloom.v1.Faces/FitAxis',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.AxisRequest.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.AxisReply.FromString,
+                )
 
 
 class FacesServicer(object):
@@ -103,6 +138,55 @@ class FacesServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Prepare(self, request, context):
+        """Gives the aligned face that the server makes of a photograph.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Recall(self, request, context):
+        """Gives what the paper's memory returns for a key, which may be noisy or partly hidden.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TraceLearning(self, request, context):
+        """Runs the paper's iterative learning rule on the learned faces. The model does not change.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Recognise(self, request, context):
+        """Says whether a photograph shows a face, and whose.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetThresholds(self, request, context):
+        """Gives the recogniser's thresholds, and how they did in cross-validation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLabels(self, request, context):
+        """Gives whom each face shows, and its labels.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FitAxis(self, request, context):
+        """Gives the direction in which faces change with a label, or with the caller's own ratings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FacesServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -140,6 +224,41 @@ def add_FacesServicer_to_server(servicer, server):
                     servicer.Live,
                     request_deserializer=eigenloom_dot_v1_dot_faces__pb2.LiveRequest.FromString,
                     response_serializer=eigenloom_dot_v1_dot_faces__pb2.LiveReply.SerializeToString,
+            ),
+            'Prepare': grpc.unary_unary_rpc_method_handler(
+                    servicer.Prepare,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.Photograph.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.Picture.SerializeToString,
+            ),
+            'Recall': grpc.unary_unary_rpc_method_handler(
+                    servicer.Recall,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.RecallRequest.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.RecallReply.SerializeToString,
+            ),
+            'TraceLearning': grpc.unary_unary_rpc_method_handler(
+                    servicer.TraceLearning,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.LearningRequest.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.LearningReply.SerializeToString,
+            ),
+            'Recognise': grpc.unary_unary_rpc_method_handler(
+                    servicer.Recognise,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.RecogniseRequest.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.RecogniseReply.SerializeToString,
+            ),
+            'GetThresholds': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetThresholds,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.ModelChoice.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.Thresholds.SerializeToString,
+            ),
+            'GetLabels': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLabels,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.ModelChoice.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.Labels.SerializeToString,
+            ),
+            'FitAxis': grpc.unary_unary_rpc_method_handler(
+                    servicer.FitAxis,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.AxisRequest.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.AxisReply.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -267,5 +386,124 @@ class Faces(object):
         return grpc.experimental.stream_stream(request_iterator, target, '/eigenloom.v1.Faces/Live',
             eigenloom_dot_v1_dot_faces__pb2.LiveRequest.SerializeToString,
             eigenloom_dot_v1_dot_faces__pb2.LiveReply.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Prepare(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/Prepare',
+            eigenloom_dot_v1_dot_faces__pb2.Photograph.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.Picture.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Recall(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/Recall',
+            eigenloom_dot_v1_dot_faces__pb2.RecallRequest.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.RecallReply.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def TraceLearning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/TraceLearning',
+            eigenloom_dot_v1_dot_faces__pb2.LearningRequest.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.LearningReply.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Recognise(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/Recognise',
+            eigenloom_dot_v1_dot_faces__pb2.RecogniseRequest.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.RecogniseReply.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetThresholds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/GetThresholds',
+            eigenloom_dot_v1_dot_faces__pb2.ModelChoice.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.Thresholds.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetLabels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/GetLabels',
+            eigenloom_dot_v1_dot_faces__pb2.ModelChoice.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.Labels.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def FitAxis(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/FitAxis',
+            eigenloom_dot_v1_dot_faces__pb2.AxisRequest.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.AxisReply.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -71,6 +71,48 @@ class FacesStub:
     ]
     """Keeps a client's canvases up to date. Stale requests are dropped before they are rendered."""
 
+    Prepare: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.Photograph,
+        eigenloom.v1.faces_pb2.Picture,
+    ]
+    """Gives the aligned face that the server makes of a photograph."""
+
+    Recall: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.RecallRequest,
+        eigenloom.v1.faces_pb2.RecallReply,
+    ]
+    """Gives what the paper's memory returns for a key, which may be noisy or partly hidden."""
+
+    TraceLearning: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.LearningRequest,
+        eigenloom.v1.faces_pb2.LearningReply,
+    ]
+    """Runs the paper's iterative learning rule on the learned faces. The model does not change."""
+
+    Recognise: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.RecogniseRequest,
+        eigenloom.v1.faces_pb2.RecogniseReply,
+    ]
+    """Says whether a photograph shows a face, and whose."""
+
+    GetThresholds: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.ModelChoice,
+        eigenloom.v1.faces_pb2.Thresholds,
+    ]
+    """Gives the recogniser's thresholds, and how they did in cross-validation."""
+
+    GetLabels: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.ModelChoice,
+        eigenloom.v1.faces_pb2.Labels,
+    ]
+    """Gives whom each face shows, and its labels."""
+
+    FitAxis: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.AxisRequest,
+        eigenloom.v1.faces_pb2.AxisReply,
+    ]
+    """Gives the direction in which faces change with a label, or with the caller's own ratings."""
+
 class FacesAsyncStub:
     ListModels: grpc.aio.UnaryUnaryMultiCallable[
         eigenloom.v1.faces_pb2.ListModelsRequest,
@@ -113,6 +155,48 @@ class FacesAsyncStub:
         eigenloom.v1.faces_pb2.LiveReply,
     ]
     """Keeps a client's canvases up to date. Stale requests are dropped before they are rendered."""
+
+    Prepare: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.Photograph,
+        eigenloom.v1.faces_pb2.Picture,
+    ]
+    """Gives the aligned face that the server makes of a photograph."""
+
+    Recall: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.RecallRequest,
+        eigenloom.v1.faces_pb2.RecallReply,
+    ]
+    """Gives what the paper's memory returns for a key, which may be noisy or partly hidden."""
+
+    TraceLearning: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.LearningRequest,
+        eigenloom.v1.faces_pb2.LearningReply,
+    ]
+    """Runs the paper's iterative learning rule on the learned faces. The model does not change."""
+
+    Recognise: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.RecogniseRequest,
+        eigenloom.v1.faces_pb2.RecogniseReply,
+    ]
+    """Says whether a photograph shows a face, and whose."""
+
+    GetThresholds: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.ModelChoice,
+        eigenloom.v1.faces_pb2.Thresholds,
+    ]
+    """Gives the recogniser's thresholds, and how they did in cross-validation."""
+
+    GetLabels: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.ModelChoice,
+        eigenloom.v1.faces_pb2.Labels,
+    ]
+    """Gives whom each face shows, and its labels."""
+
+    FitAxis: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.AxisRequest,
+        eigenloom.v1.faces_pb2.AxisReply,
+    ]
+    """Gives the direction in which faces change with a label, or with the caller's own ratings."""
 
 class FacesServicer(metaclass=abc.ABCMeta):
     @abc.abstractmethod
@@ -170,5 +254,61 @@ class FacesServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[eigenloom.v1.faces_pb2.LiveReply], collections.abc.AsyncIterator[eigenloom.v1.faces_pb2.LiveReply]]:
         """Keeps a client's canvases up to date. Stale requests are dropped before they are rendered."""
+
+    @abc.abstractmethod
+    def Prepare(
+        self,
+        request: eigenloom.v1.faces_pb2.Photograph,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.Picture, collections.abc.Awaitable[eigenloom.v1.faces_pb2.Picture]]:
+        """Gives the aligned face that the server makes of a photograph."""
+
+    @abc.abstractmethod
+    def Recall(
+        self,
+        request: eigenloom.v1.faces_pb2.RecallRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.RecallReply, collections.abc.Awaitable[eigenloom.v1.faces_pb2.RecallReply]]:
+        """Gives what the paper's memory returns for a key, which may be noisy or partly hidden."""
+
+    @abc.abstractmethod
+    def TraceLearning(
+        self,
+        request: eigenloom.v1.faces_pb2.LearningRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.LearningReply, collections.abc.Awaitable[eigenloom.v1.faces_pb2.LearningReply]]:
+        """Runs the paper's iterative learning rule on the learned faces. The model does not change."""
+
+    @abc.abstractmethod
+    def Recognise(
+        self,
+        request: eigenloom.v1.faces_pb2.RecogniseRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.RecogniseReply, collections.abc.Awaitable[eigenloom.v1.faces_pb2.RecogniseReply]]:
+        """Says whether a photograph shows a face, and whose."""
+
+    @abc.abstractmethod
+    def GetThresholds(
+        self,
+        request: eigenloom.v1.faces_pb2.ModelChoice,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.Thresholds, collections.abc.Awaitable[eigenloom.v1.faces_pb2.Thresholds]]:
+        """Gives the recogniser's thresholds, and how they did in cross-validation."""
+
+    @abc.abstractmethod
+    def GetLabels(
+        self,
+        request: eigenloom.v1.faces_pb2.ModelChoice,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.Labels, collections.abc.Awaitable[eigenloom.v1.faces_pb2.Labels]]:
+        """Gives whom each face shows, and its labels."""
+
+    @abc.abstractmethod
+    def FitAxis(
+        self,
+        request: eigenloom.v1.faces_pb2.AxisRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.AxisReply, collections.abc.Awaitable[eigenloom.v1.faces_pb2.AxisReply]]:
+        """Gives the direction in which faces change with a label, or with the caller's own ratings."""
 
 def add_FacesServicer_to_server(servicer: FacesServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...

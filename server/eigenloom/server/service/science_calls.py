@@ -1,7 +1,50 @@
 """The calls of `faces.proto` about memory, recognition and axes."""
 
-from eigenloom.server.service.calls import Calls
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from eigenloom.server.service import science_replies as replies
+from eigenloom.server.service.calls import Calls, Context, explained
+from eigenloom.server.space.model import FaceModel
+from eigenloom.v1 import faces_pb2 as pb
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
 
 
 class ScienceCalls(Calls):
-    pass
+    @explained
+    async def Prepare(self, photograph: pb.Photograph, context: Context) -> pb.Picture:
+        return await self._answer(replies.prepared, photograph.model, photograph)
+
+    @explained
+    async def Recall(self, request: pb.RecallRequest, context: Context) -> pb.RecallReply:
+        return await self._answer(replies.recalled, request.key.model, request)
+
+    @explained
+    async def TraceLearning(
+        self, request: pb.LearningRequest, context: Context
+    ) -> pb.LearningReply:
+        return await self._answer(replies.learning, request.model, request)
+
+    @explained
+    async def Recognise(self, request: pb.RecogniseRequest, context: Context) -> pb.RecogniseReply:
+        return await self._answer(replies.recognised, request.photograph.model, request)
+
+    @explained
+    async def GetThresholds(self, choice: pb.ModelChoice, context: Context) -> pb.Thresholds:
+        return replies.thresholds(self._catalogue.find(choice))
+
+    @explained
+    async def GetLabels(self, choice: pb.ModelChoice, context: Context) -> pb.Labels:
+        return await self._workers.batch(partial(replies.labels, self._catalogue.find(choice)))
+
+    @explained
+    async def FitAxis(self, request: pb.AxisRequest, context: Context) -> pb.AxisReply:
+        return await self._answer(replies.axis, request.model, request)
+
+    async def _answer(
+        self, reply: Callable[[FaceModel, Request], Reply], choice: pb.ModelChoice, request: Request
+    ) -> Reply:
+        return await self._workers.batch(partial(reply, self._catalogue.find(choice), request))

@@ -1,0 +1,128 @@
+"""From a request about memory, recognition or axes to its reply. These run on the workers."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from eigenloom.errors import InvalidInputError, NotFoundError
+from eigenloom.formats.ranges import eigenvector_indices
+from eigenloom.server.service.calls import _face_in
+from eigenloom.server.space import axes
+from eigenloom.server.space.learning import gram_of, learning_curve
+from eigenloom.server.space.model import FaceModel, Label
+from eigenloom.server.space.recall import recall
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire.labels import pack_label, unpack_label
+from eigenloom.wire.raw import pack_picture, unpack_picture
+from eigenloom.wire.weights import pack_rows, unpack_rows
+
+# A pass takes about 3 n^3 multiplications, so these keep a call to well under a minute.
+_MOST_TAUGHT = 200
+_MOST_PASSES = 10_000
+
+
+def prepared(model: FaceModel, photograph: pb.Photograph) -> pb.Picture:
+    return pack_picture(_face_in(photograph, model))
+
+
+def recalled(model: FaceModel, request: pb.RecallRequest) -> pb.RecallReply:
+    space, chosen = model.space, request.eigenvectors
+    found = recall(
+        space,
+        model.eigenvalues,
+        _face_in(request.key, model)[None],
+        eigenvectors=eigenvector_indices(chosen, space.rank) if chosen else None,
+        rule=request.rule or "widrow-hoff",
+        known=unpack_picture(request.known) > 0 if request.HasField("known") else None,
+        originals=_face_in(request.original, model)[None] if request.HasField("original") else None,
+    )
+    return pb.RecallReply(
+        picture=pack_picture(space.render(found.weights)[0][0]),
+        weights=pack_rows(found.weights),
+        cosine=found.cosines[0],
+        rmse=found.rmse[0],
+    )
+
+
+def learning(model: FaceModel, request: pb.LearningRequest) -> pb.LearningReply:
+    if request.passes > _MOST_PASSES:
+        raise InvalidInputError(f"{request.passes} passes are over the limit of {_MOST_PASSES}.")
+    learned = np.flatnonzero(model.learned)
+    # More faces than eigenvectors would be mixtures of one another, and leave eigenvalues of 0.
+    count = min(len(learned), _MOST_TAUGHT, model.space.rank + int(model.space.origin.any()))
+    taught = learned[np.arange(count) * len(learned) // count]
+    rate = request.rate if request.HasField("rate") else None
+    curve = learning_curve(gram_of(model.space, model.profiles[taught]), request.passes, rate)
+    return pb.LearningReply(faces=count, **{name: v.tolist() for name, v in vars(curve).items()})
+
+
+def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseReply:
+    raise InvalidInputError("This model has no thresholds. Train it again.")
+
+
+def thresholds(model: FaceModel) -> pb.Thresholds:
+    return pb.Thresholds()
+
+
+def labels(model: FaceModel) -> pb.Labels:
+    reply = pb.Labels(persons=model.persons)
+    persons = axes.person_numbers(model.profiles, model.persons) if model.labels else np.arange(0)
+    for name, values in model.labels.items():
+        label = pack_label(name, values)
+        with suppress(InvalidInputError):
+            axes.code_label(name, values, persons)
+            label.makes_axis = True
+        reply.labels.append(label)
+    return reply
+
+
+def axis(model: FaceModel, request: pb.AxisRequest) -> pb.AxisReply:
+    values: axes.Values
+    if request.HasField("ratings"):
+        ratings = request.ratings
+        if request.holding:
+            raise InvalidInputError("Only an axis of the model's own labels can hold others.")
+        name, values = ratings.label.name[:200], unpack_label(ratings.label)
+        weights, persons = (
+            unpack_rows(ratings.weights, model.space.rank),
+            (*ratings.groups,) or None,
+        )
+    else:
+        name, values = request.label, _label(model, request.label)
+        weights, persons = model.profiles, model.persons
+    found = axes.fit_axis(
+        weights,
+        values,
+        name=name,
+        persons=persons,
+        holding={other: _label(model, other) for other in request.holding},
+        low=request.low,
+        high=request.high,
+        permutations=request.permutations or 199,
+        seed=request.seed,
+    )
+    return pb.AxisReply(
+        name=found.name,
+        direction=pack_rows(found.direction),
+        centre=pack_rows(found.centre),
+        low=found.low,
+        high=found.high,
+        mean=found.mean,
+        deviation=found.deviation,
+        faces=found.faces,
+        persons=found.persons,
+        measure=found.prediction.measure,
+        score=found.prediction.score,
+        baseline=found.prediction.baseline,
+        ceiling=found.prediction.ceiling,
+        p_value=found.prediction.p_value,
+    )
+
+
+def _label(model: FaceModel, name: str) -> Label:
+    if name not in model.labels:
+        way_out = (
+            f"It has {', '.join([*model.labels][:30])}" if model.labels else "Train with --labels"
+        )
+        raise NotFoundError(f"The model has no label {name[:100]!r}. {way_out}.")
+    return model.labels[name]

@@ -1,0 +1,177 @@
+"""How well weights predict a label for persons who were left out, and what chance would score."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenloom.arrays import Floats
+
+Indices: TypeAlias = NDArray[np.intp]
+
+FOLDS = 10
+# The predictor sees no more than this, so that a score takes seconds on any model.
+MOST_FACES = 3000
+MOST_FACES_A_PERSON = 100
+MOST_WEIGHTS = 1000
+
+_FACES_TO_TEST, _MOST_DEALS = 600, 5
+_PENALTIES = 10.0 ** np.arange(-3, 3)  # times the training faces' mean squared length
+
+
+@dataclass(frozen=True)
+class Score:
+    measure: str  # "accuracy", the mean of the two groups' own, or "correlation"
+    score: float
+    baseline: float  # the mean score of shuffled labels
+    ceiling: float  # 95% of shuffled labels score no more than this
+    p_value: float  # the share of labels, this one included, that score at least as well
+    tested: int  # faces
+
+
+def score_prediction(
+    weights: Floats,
+    values: Floats,
+    persons: Indices,
+    held: Floats,
+    *,
+    two_groups: bool,
+    permutations: int = 199,
+    seed: int = 0,
+) -> Score:
+    """Score ridge regression from (n, rank) weights to (n,) values, with (n,) persons kept apart.
+
+    What the (n, c) `held` columns explain is taken from both sides, so the score is then a partial
+    correlation. Each shuffled label goes through every step that the real one does.
+    """
+    random = np.random.default_rng(seed)
+    rows = _sample(persons, random)
+    persons = np.unique(persons[rows], return_inverse=True)[1]
+    features = weights[rows].astype(np.float64)
+    features = features[:, np.argsort(-features.var(axis=0))[:MOST_WEIGHTS]]
+    design = np.column_stack([np.ones(len(rows)), held[rows]])
+    classify = two_groups and not held.shape[1]
+
+    values = values[rows]
+    # Freedman and Lane's scheme: only what the held labels leave is exchangeable.
+    explained = design @ np.linalg.lstsq(design, values, rcond=None)[0] if held.shape[1] else 0
+    left = values - explained
+    labels = np.column_stack([left, *_shuffles(left, persons, permutations, random)])
+    labels += np.reshape(explained, (-1, 1))
+
+    # In a small set, the luck of one deal into folds moves a score by several points.
+    deals = min(max(_FACES_TO_TEST // len(rows), 1), _MOST_DEALS)
+    scores = np.zeros(labels.shape[1])
+    for _ in range(deals):
+        folds = (random.permutation(persons.max() + 1) % FOLDS)[persons]
+        scores += _scores(features, labels, design, persons, folds, classify) / deals
+    return Score(
+        measure="accuracy" if classify else "correlation",
+        score=float(scores[0]),
+        baseline=float(scores[1:].mean()),
+        ceiling=float(np.quantile(scores[1:], 0.95, method="higher")),
+        p_value=float(np.mean(scores >= scores[0] - 1e-9)),
+        tested=len(rows),
+    )
+
+
+def _scores(
+    features: Floats,
+    labels: Floats,
+    design: Floats,
+    persons: Indices,
+    folds: Indices,
+    classify: bool,
+) -> Floats:
+    """Return the (p,) scores of (n, p) labels, each fold predicted from the others alone."""
+    predicted, actual = np.empty_like(labels), np.empty_like(labels)
+    for fold in np.unique(folds):
+        test, train = folds == fold, folds != fold
+        inverse = np.linalg.pinv(design[train])
+        x, y = (each - design @ (inverse @ each[train]) for each in (features, labels))
+        outer, inner = _ridge(x[train], y[train], design[train], persons[train], x[test])
+        if classify:
+            outer -= _mean_of_groups(inner, labels[train] > 0)
+        predicted[test], actual[test] = outer, y[test]
+    if classify:
+        return _mean_of_groups((predicted > 0) == (labels > 0), labels > 0)
+    return _correlations(predicted, actual)
+
+
+def _sample(persons: Indices, random: np.random.Generator) -> Indices:
+    """Return the rows to use: all of them, or a draw that keeps within the limits."""
+    rows = random.permutation(len(persons))
+    rows = rows[np.argsort(persons[rows], kind="stable")]
+    places = np.arange(len(rows)) - np.searchsorted(persons[rows], persons[rows])
+    return np.sort(random.permutation(rows[places < MOST_FACES_A_PERSON])[:MOST_FACES])
+
+
+def _blocks(persons: Indices) -> list[Indices]:
+    """Return a (persons, size) table of rows for each number of faces that a person has."""
+    order = np.argsort(persons, kind="stable")
+    sizes = np.bincount(persons)[persons[order]]
+    return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
+
+
+def _shuffles(values: Floats, persons: Indices, count: int, random: np.random.Generator) -> Floats:
+    """Return (count, n) shuffles that keep each person's values together.
+
+    Shuffling face by face would treat ten photographs of a person as ten pieces of evidence.
+    """
+    own = values[np.unique(persons, return_index=True)[1]]
+    if np.allclose(own[persons], values):
+        return random.permuted(np.tile(own, (count, 1)), axis=1)[:, persons]
+    shuffles = np.empty((count, len(values)))
+    for block in _blocks(persons):
+        order = random.permuted(np.tile(np.arange(len(block)), (count, 1)), axis=1)
+        shuffles[:, block] = random.permuted(values[block][order], axis=2)
+    return shuffles
+
+
+def _ridge(
+    x: Floats, y: Floats, design: Floats, persons: Indices, test: Floats
+) -> tuple[Floats, Floats]:
+    """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
+
+    Returns the predictions for the (m, rank) `test` rows, and those for each person left out.
+    """
+    wide = x.shape[1] >= len(x)
+    squares, vectors = np.linalg.eigh(x @ x.T if wide else x.T @ x)
+    kept = squares > max(squares[-1], 0) * 1e-10
+    squares, vectors = squares[kept], vectors[:, kept]
+    basis = vectors if wide else x @ vectors / np.sqrt(squares)
+    along, test_along = basis.T @ y, test @ x.T @ basis
+    inverse = np.linalg.pinv(design).T
+    blocks = _blocks(persons)
+
+    least = np.full(y.shape[1], np.inf)
+    outer, inner = np.zeros((len(test), y.shape[1])), np.zeros_like(y)
+    for penalty in _PENALTIES * squares.sum() / len(x):
+        shrunk = basis * (squares / (squares + penalty))
+        errors = y - shrunk @ along
+        for block in blocks:
+            # A linear fit's errors without some rows follow from their block of its hat matrix.
+            hat = shrunk[block] @ basis[block].swapaxes(1, 2)
+            hat += design[block] @ inverse[block].swapaxes(1, 2)
+            errors[block] = np.linalg.inv(np.eye(block.shape[1]) * (1 + 1e-9) - hat) @ errors[block]
+        loss = np.square(errors).sum(axis=0)
+        better = loss < least
+        least[better] = loss[better]
+        outer[:, better] = test_along / (squares + penalty) @ along[:, better]
+        inner[:, better] = (y - errors)[:, better]
+    return outer, inner
+
+
+def _mean_of_groups(values: Floats | NDArray[np.bool_], high: NDArray[np.bool_]) -> Floats:
+    """Return the (p,) column means of (n, p) values, with the two groups weighing the same."""
+    means = [
+        (values * side).sum(axis=0) / np.maximum(side.sum(axis=0), 1) for side in (high, ~high)
+    ]
+    return np.asarray(np.mean(means, axis=0))
+
+
+def _correlations(left: Floats, right: Floats) -> Floats:
+    left, right = left - left.mean(axis=0), right - right.mean(axis=0)
+    lengths = np.linalg.norm(left, axis=0) * np.linalg.norm(right, axis=0)
+    return np.asarray((left * right).sum(axis=0) / np.where(lengths > 0, lengths, 1))
