@@ -110,7 +110,9 @@ def test_too_many_canvases_are_refused_and_the_others_go_on(server):
     with pytest.raises(InvalidInputError, match="64 canvases"):
         canvases[-1].settle()
     canvases[0].close()
-    assert_same_picture(model.canvas().settle(), canvases[1].settle())
+    canvases[-1].show(model.profile(2))
+    assert_same_picture(canvases[-1].settle(), model.render(model.profile(2)))
+    assert_same_picture(canvases[1].settle(), model.render(model.average))
 
 
 def test_closed_things_say_so(address):

@@ -98,6 +98,17 @@ def test_a_stream_reads_its_weights_lazily_and_reports_clipping(server, models):
     assert face.clipped > 0.01
 
 
+def test_a_stream_may_be_fed_one_array_that_keeps_changing(server):
+    model = server.model("colour")
+    profiles, reused = model.profiles([1, 9, 17]), np.empty(model.rank)
+
+    def changing():
+        for reused[:] in profiles:
+            yield reused
+
+    assert np.array_equal([face.image for face in model.stream(changing())], model.render(profiles))
+
+
 def test_thumbnails_are_small_likenesses(server):
     model = server.model("orl")
     small = model.thumbnails(model.profiles([1, 50]), height=56)

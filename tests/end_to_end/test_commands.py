@@ -68,7 +68,21 @@ def test_projected_photographs_render_into_a_folder_under_safe_names(eigenloom, 
     assert listed("out") == ["1-orl_s1_s1_1_pgm.png", "2-orl_s2_1_pgm.png"]
     expected = true_picture(models["orl"], models["orl"].profiles[10])
     assert_same_picture(read("out/2-orl_s2_1_pgm.png"), expected)
-    assert eigenloom("render --model paper --weights w.csv -o out") == 1
+    assert eigenloom("render --model orl --weights w.csv -o out") == 1
+    assert eigenloom("render --model paper --weights w.csv -o other") == 1
+
+
+def test_project_names_every_bad_photograph_at_once(eigenloom, capsys):
+    assert eigenloom("project a.jpg b.jpg --model orl -o w.csv") == 1
+    assert [line.count(".jpg") for line in capsys.readouterr().err.splitlines()] == [1, 1]
+
+
+@pytest.mark.parametrize(("last", "cause"), [("id", "but 28"), ("PC31", "which column")])
+def test_another_column_is_never_taken_for_a_weight(server, tmp_path, last, cause):
+    header = ",".join([*(f"PC{n}" for n in range(1, 29)), last])
+    (tmp_path / "w.csv").write_text(f"{header}\n{'1,' * 28}1\n")
+    with pytest.raises(InvalidInputError, match=cause):
+        server.model("colour").load(tmp_path / "w.csv")
 
 
 def test_saved_weights_come_back_bit_for_bit_and_only_to_their_model(server, tmp_path):
@@ -92,7 +106,7 @@ def test_weights_are_read_as_people_save_them(server, tmp_path, form):
     elif form == "semicolons":
         path.write_text(";".join(map(str, weights)).replace(".", ","))
     elif form == "shuffled":
-        header = ",".join(f"W{n}" for n in range(model.rank, 0, -1))
+        header = ",".join(f"PC{n}" for n in range(model.rank, 0, -1))
         np.savetxt(path, [weights[::-1]], delimiter=",", header=header, comments="")
     else:
         rows = weights if form == "column" else [weights]

@@ -1,6 +1,7 @@
 """The Render path: exact pictures, in order, for any number of weight vectors."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from itertools import islice
 
@@ -25,7 +26,7 @@ class Rendered:
 def in_requests(weights: Iterable[ArrayLike], rank: int) -> Iterator[Floats]:
     """Cut weight vectors into checked (n, rank) arrays that each fit one request."""
     size = max(1, min(limits.REQUEST_WEIGHT_BYTES // (4 * rank), 4096))
-    rows = iter(weights)
+    rows = map(copy, weights)  # a generator may yield one array again and again, changed
     while part := list(islice(rows, size)):
         values = checked(part, rank)
         if values.ndim != 2:

@@ -18,8 +18,8 @@ from eigenloom.wire.weights import Tone, checked, pack_tone
 FORMAT_VERSION = 1
 
 _KEY = "eigenloom"
-_WEIGHT_COLUMN = re.compile(r"w\s*(\d{1,9})", re.IGNORECASE)
-_PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm"}
+_NUMBERED = re.compile(r"(\D*?)\s*(\d{1,9})")
+PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def write_rows(path: Path, names: Sequence[str], weights: Floats, model_hash: st
 def read_weights(path: Path, model: pb.ModelChoice, rank: int) -> SavedWeights:
     if not path.is_file():
         raise InvalidInputError(f"There is no file {path}.")
-    if path.suffix.lower() in _PICTURE_SUFFIXES:
+    if path.suffix.lower() in PICTURE_SUFFIXES:
         return _from_png(path, model, rank)
     if path.suffix.lower() == ".npy":
         try:
@@ -106,23 +106,22 @@ def _from_table(table: Table, path: Path, model: pb.ModelChoice, rank: int) -> S
 
 
 def _weight_columns(table: Table, rank: int) -> list[int]:
-    """Return the columns w1, w2 and so on or, in a table without those headings, all of them."""
-    numbered = sorted(
-        (int(match[1]), at)
-        for at, column in enumerate(table.columns)
-        if (match := _WEIGHT_COLUMN.fullmatch(column))
-    )
-    for expected, (number, _) in enumerate(numbered, 1):
-        if number != expected:
-            raise InvalidInputError(
-                f"{table.source} has a column w{number} where w{expected} should be. "
-                f"Head the weights w1 to w{rank}, each once."
-            )
-    if numbered:
-        return [at for _, at in numbered]
-    # A data frame saves its row names first, under no heading.
-    labels = {"face", "name", "model_hash", "column 1"} if table.has_header else set()
-    return [at for at, column in enumerate(table.columns) if column.casefold() not in labels]
+    """Return the columns w1, w2 and so on, or PC1 or the like; with no headings, all of them."""
+    if not table.has_header or len(table.columns) == 1:
+        return list(range(len(table.columns)))
+    series: dict[str, list[tuple[int, int]]] = {}
+    for at, column in enumerate(table.columns):
+        if match := _NUMBERED.fullmatch(column):
+            series.setdefault(match[1].casefold(), []).append((int(match[2]), at))
+    series.pop("column", None)  # what a column with no heading is called
+    numbered = sorted(series.get("w") or max(series.values(), key=len, default=[]))
+    first = 0 if numbered and numbered[0][0] == 0 else 1  # pandas counts from 0
+    if not numbered or [number for number, _ in numbered] != [*range(first, first + len(numbered))]:
+        raise InvalidInputError(
+            f"{table.source} does not say which column is which weight. "
+            f"Head them w1 to w{rank}, each once."
+        )
+    return [at for _, at in numbered]
 
 
 def _rows(weights: np.typing.ArrayLike, path: Path, rank: int) -> Floats:

@@ -27,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
     paths: list[Path] = arguments.photographs
     output: Path = arguments.output
     if output.resolve() in {path.resolve() for path in paths}:
@@ -34,7 +36,15 @@ def run(arguments: argparse.Namespace) -> None:
     if output.suffix.lower() not in (".csv", ".tsv", *[".png"] * (len(paths) == 1)):
         raise InvalidInputError("Give -o a .csv file or, for one photograph, a .png file.")
     with model_from(arguments) as model:
-        weights = np.stack([model.project(path) for path in paths])
+        rows, causes = [], []
+        for path in tqdm(paths, unit=" photographs", disable=None, delay=1, leave=False):
+            try:
+                rows.append(model.project(path))
+            except InvalidInputError as error:
+                causes.append(str(error))
+        if causes:
+            raise InvalidInputError("\n".join(causes))
+        weights = np.stack(rows)
         if output.suffix.lower() == ".png":
             model.save(output, weights[0])
         else:

@@ -6,7 +6,7 @@ Each PNG is exact, and carries its weights and its model's hash.
 import argparse
 from pathlib import Path
 
-from eigenloom.client import Model, SavedWeights
+from eigenloom.client import Model, SavedWeights, saved
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.errors import InvalidInputError
 
@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="PATH",
-        help="a PNG file or, for several faces, a folder",
+        help="a PNG file or, for several faces, a new folder",
     )
 
 
@@ -48,14 +48,18 @@ def run(arguments: argparse.Namespace) -> None:
         weights, tone = chosen.weights, arguments.tone or chosen.tone
         if arguments.eigenvectors is not None:
             weights = model.subset(weights, arguments.eigenvectors)
-        if len(weights) == 1 and not output.is_dir():
-            model.save(output, weights[0], tone)
-            print(f"Saved {output}")
-        elif output.suffix.lower() == ".png":
-            raise InvalidInputError(f"There are {len(weights)} faces: give -o a folder, not a PNG.")
-        else:
+        if output.suffix.lower() not in saved.PICTURE_SUFFIXES:
+            if any(output.glob("*.png")):
+                raise InvalidInputError(f"{output} already holds pictures. Name a new folder.")
             model.save_all(output, weights, tone, chosen.names)
             print(f"Saved {len(weights)} in {output}")
+        elif len(weights) == 1:
+            model.save(output, weights[0], tone)
+            print(f"Saved {output}")
+        else:
+            raise InvalidInputError(
+                f"There are {len(weights)} faces: give -o a folder, not a file."
+            )
 
 
 def _chosen(model: Model, arguments: argparse.Namespace) -> SavedWeights:

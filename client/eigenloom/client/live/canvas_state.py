@@ -116,6 +116,8 @@ class CanvasState:
             self._anchor = self._frame_by_frame = None
         elif np.array_equal(weights, self.weights):
             return
+        if self.error and not self.view:  # it was never opened, and the cause may have passed
+            self.forget_server()
         self._from_rest = self.exact and now - self._changed_at > REST_SECONDS
         self.weights, self.tone, self._changed_at = weights, tone, now
         self._version += 1
