@@ -1,1 +1,38 @@
-"""Controlled sets of stimuli that can be made again and verified."""
+"""Controlled sets of stimuli: choose a `Design`, `write_set` it, and later `verify_set` it."""
+
+from eigenloom.client.experiments.stimuli.design import Design, Stimulus
+from eigenloom.client.experiments.stimuli.finish import Finish
+from eigenloom.client.experiments.stimuli.kinds import (
+    along_axis,
+    along_eigenvectors,
+    averages,
+    caricatures,
+    continuum,
+    mixes,
+    random_faces,
+    ranges,
+    table,
+)
+from eigenloom.client.experiments.stimuli.previews import Animation
+from eigenloom.client.experiments.stimuli.verifying import Verdict, verify_set
+from eigenloom.client.experiments.stimuli.writing import Written, write_set
+
+__all__ = [
+    "Animation",
+    "Design",
+    "Finish",
+    "Stimulus",
+    "Verdict",
+    "Written",
+    "along_axis",
+    "along_eigenvectors",
+    "averages",
+    "caricatures",
+    "continuum",
+    "mixes",
+    "random_faces",
+    "ranges",
+    "table",
+    "verify_set",
+    "write_set",
+]

@@ -113,6 +113,10 @@ class Finish:
         cut = self._stencil(shape)
         return cut.padded(cut.opacity, 0)
 
+    def pixels(self, shape: tuple[int, ...]) -> int:
+        """Return how many pixels a picture of this shape has at its largest, before or after."""
+        return max(math.prod(shape[:2]), math.prod(self.size or ()))
+
     def _stencil(self, shape: tuple[int, ...]) -> Stencil:
         oval = self.oval if self.mask == "oval" else None
         return _stencil(shape[0], shape[1], self.size, oval, self.feather)

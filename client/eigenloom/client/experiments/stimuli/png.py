@@ -1,0 +1,44 @@
+"""Lossless PNG files, written quickly.
+
+Pillow tries five filters on each row and then searches for repeated strings, which a face does
+not have. One filter and run lengths give much the same size in a fraction of the time.
+"""
+
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from eigenloom.arrays import Pixels
+
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_AVERAGE_FILTER = 3
+_COLOUR_TYPES = {1: 0, 3: 2}  # by the number of channels
+
+
+def encode(image: Pixels) -> bytes:
+    """Return the file of an (H, W) or (H, W, 3) picture."""
+    height, width, channels = np.atleast_3d(image).shape
+    rows = image.reshape(height, -1)
+    neighbours = np.zeros(rows.shape, np.uint16)
+    neighbours[1:] = rows[:-1]
+    neighbours[:, channels:] += rows[:, :-channels]
+    neighbours >>= 1
+    filtered = np.full((height, 1 + width * channels), _AVERAGE_FILTER, np.uint8)
+    np.subtract(rows, neighbours.astype(np.uint8), out=filtered[:, 1:])
+    deflater = zlib.compressobj(1, memLevel=9, strategy=zlib.Z_RLE)
+    header = struct.pack(">IIBBBBB", width, height, 8, _COLOUR_TYPES[channels], 0, 0, 0)
+    data = deflater.compress(filtered.data) + deflater.flush()
+    return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", data) + _chunk(b"IEND", b"")
+
+
+def read(path: Path) -> Image.Image:
+    with Image.open(path, formats=["PNG"]) as picture:
+        return picture.copy()
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    checksum = zlib.crc32(data, zlib.crc32(kind))
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", checksum)
