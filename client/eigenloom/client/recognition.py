@@ -34,12 +34,12 @@ class Recognition:
 
 @dataclass(frozen=True)
 class Thresholds:
-    """What training learned by cross-validation. `note` says why a threshold is None."""
+    """What training learned by cross-validation. `note` says why `identity` is None."""
 
-    face: float | None  # the greatest distance from face space
-    resemblance: float | None  # the least correlation with the mean face
+    face: float  # the greatest distance from face space
+    relative: float  # the greatest such distance over the picture's own contrast
     identity: float | None  # the greatest distance from the nearest learned face
-    rates: dict[str, tuple[int, int]]  # such as {"strangers refused": (380, 400)}
+    rates: dict[str, tuple[int, int]]  # such as {"strangers given a name": (20, 250)}
     note: str
 
 
@@ -58,8 +58,8 @@ def unpack_recognition(reply: pb.RecogniseReply, rank: int) -> Recognition:
 
 def unpack_thresholds(reply: pb.Thresholds) -> Thresholds:
     return Thresholds(
-        face=reply.face if reply.HasField("face") else None,
-        resemblance=reply.resemblance if reply.HasField("resemblance") else None,
+        face=reply.face,
+        relative=reply.relative,
         identity=reply.identity if reply.HasField("identity") else None,
         rates={rate.name: (rate.count, rate.tested) for rate in reply.rates},
         note=reply.note,

@@ -1029,7 +1029,7 @@ class Rate(google.protobuf.message.Message):
     COUNT_FIELD_NUMBER: builtins.int
     TESTED_FIELD_NUMBER: builtins.int
     name: builtins.str
-    """What was counted, such as "strangers refused"."""
+    """What was counted, such as "strangers given a name"."""
     count: builtins.int
     tested: builtins.int
     def __init__(
@@ -1048,37 +1048,32 @@ class Thresholds(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     FACE_FIELD_NUMBER: builtins.int
-    RESEMBLANCE_FIELD_NUMBER: builtins.int
+    RELATIVE_FIELD_NUMBER: builtins.int
     IDENTITY_FIELD_NUMBER: builtins.int
     RATES_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
     face: builtins.float
     """The greatest distance from face space at which a picture is a face."""
-    resemblance: builtins.float
-    """The least correlation of a face with the mean face."""
+    relative: builtins.float
+    """The greatest such distance over the standard deviation of the picture's own values."""
     identity: builtins.float
     """The greatest distance from the nearest learned face at which a person is named."""
     note: builtins.str
-    """Why a threshold is not set, if one is not."""
+    """Why `identity` is not set, if it is not."""
     @property
     def rates(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Rate]: ...
     def __init__(
         self,
         *,
-        face: builtins.float | None = ...,
-        resemblance: builtins.float | None = ...,
+        face: builtins.float = ...,
+        relative: builtins.float = ...,
         identity: builtins.float | None = ...,
         rates: collections.abc.Iterable[global___Rate] | None = ...,
         note: builtins.str = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_face", b"_face", "_identity", b"_identity", "_resemblance", b"_resemblance", "face", b"face", "identity", b"identity", "resemblance", b"resemblance"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_face", b"_face", "_identity", b"_identity", "_resemblance", b"_resemblance", "face", b"face", "identity", b"identity", "note", b"note", "rates", b"rates", "resemblance", b"resemblance"]) -> None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_face", b"_face"]) -> typing.Literal["face"] | None: ...
-    @typing.overload
+    def HasField(self, field_name: typing.Literal["_identity", b"_identity", "identity", b"identity"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_identity", b"_identity", "face", b"face", "identity", b"identity", "note", b"note", "rates", b"rates", "relative", b"relative"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_identity", b"_identity"]) -> typing.Literal["identity"] | None: ...
-    @typing.overload
-    def WhichOneof(self, oneof_group: typing.Literal["_resemblance", b"_resemblance"]) -> typing.Literal["resemblance"] | None: ...
 
 global___Thresholds = Thresholds
 

@@ -1,7 +1,6 @@
 """The demo's models: fitted once, and kept in the user's cache."""
 
 import sys
-from dataclasses import replace
 from importlib.metadata import version
 
 from eigenloom.errors import InvalidInputError
@@ -28,18 +27,19 @@ def demo_models(faces: str) -> dict[str, FaceModel]:
 
 def _fitted(name: str) -> dict[str, FaceModel]:
     from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-    from eigenloom.server.photos.london import fetch_london
+    from eigenloom.server.photos.labels import label_faces, read_label_tables
+    from eigenloom.server.photos.london import LONDON_LABELS, fetch_london
     from eigenloom.server.photos.orl import builtin_faces
-    from eigenloom.server.space.fit import fit_model
+    from eigenloom.server.training import TrainingOptions, train
 
-    faces = builtin_faces() if name == "orl" else load_faces(fetch_london(), PhotoOptions())
-    preparation = faces.preparation.to_json()
+    if name == "orl":
+        faces = builtin_faces()
+        labelling = label_faces(faces.names, person="folder")
+    else:
+        folder = fetch_london()
+        faces = load_faces(folder, PhotoOptions())
+        labelling = label_faces(faces.names, read_label_tables([folder / LONDON_LABELS]))
     return {
-        method: replace(
-            fit_model(
-                faces.pixels, faces.names, method=method, learn=_LEARNED, preparation=preparation
-            ),
-            credit=faces.credit,
-        )
+        method: train(faces, TrainingOptions(method=method, learn=_LEARNED), labelling)
         for method in _METHODS
     }

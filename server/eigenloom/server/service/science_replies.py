@@ -1,5 +1,6 @@
 """From a request about memory, recognition or axes to its reply. These run on the workers."""
 
+import math
 from contextlib import suppress
 
 import numpy as np
@@ -11,6 +12,7 @@ from eigenloom.server.space import axes
 from eigenloom.server.space.learning import gram_of, learning_curve
 from eigenloom.server.space.model import FaceModel, Label
 from eigenloom.server.space.recall import recall
+from eigenloom.server.space.recognition import recognise, thresholds_of
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.labels import pack_label, unpack_label
 from eigenloom.wire.raw import pack_picture, unpack_picture
@@ -57,11 +59,31 @@ def learning(model: FaceModel, request: pb.LearningRequest) -> pb.LearningReply:
 
 
 def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseReply:
-    raise InvalidInputError("This model has no thresholds. Train it again.")
+    try:
+        face = _face_in(request.photograph, model)
+    except InvalidInputError as error:
+        # Finding no face is an answer here. A damaged file, or a crowd, is still an error.
+        if "shows no face" not in str(error.__cause__):
+            raise
+        return pb.RecogniseReply(verdict="Not a face: the eye finder saw none.", distance=math.inf)
+    found = recognise(model, face, request.count)
+    return pb.RecogniseReply(
+        is_face=found.is_face,
+        identity=found.identity,
+        verdict=found.verdict,
+        distance=found.distance,
+        faces=[pb.Neighbour(name=name, distance=between) for name, between in found.faces],
+        persons=[pb.Neighbour(name=name, distance=between) for name, between in found.persons],
+        weights=pack_rows(found.weights),
+        face=pack_picture(face),
+    )
 
 
 def thresholds(model: FaceModel) -> pb.Thresholds:
-    return pb.Thresholds()
+    found = thresholds_of(model)
+    rates = [pb.Rate(name=name, count=n, tested=of) for name, (n, of) in found["rates"].items()]
+    limits = {name: found[name] for name in ("face", "relative", "identity", "note")}
+    return pb.Thresholds(rates=rates, **limits)
 
 
 def labels(model: FaceModel) -> pb.Labels:

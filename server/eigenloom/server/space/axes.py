@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.server.space.prediction import Indices, Score, score_prediction
+from eigenloom.server.space.prediction import Indices, Score, first_places, score_prediction
 
 Values: TypeAlias = Sequence[float | str | None]
 """One number or one category for each face; None where it is not known."""
@@ -108,8 +108,8 @@ def person_numbers(weights: Floats, persons: Sequence[Hashable] | None) -> Indic
     from scipy.sparse.csgraph import connected_components
 
     count = len(weights)
-    same_face = _first_places([hash(row.tobytes()) for row in weights])
-    same_person = same_face if persons is None else _first_places(persons)
+    same_face = first_places([hash(row.tobytes()) for row in weights])
+    same_person = same_face if persons is None else first_places(persons)
     links = coo_array((np.ones(count), (same_face, same_person)), (count, count))
     return np.asarray(connected_components(links, directed=False)[1][same_face], np.intp)
 
@@ -159,11 +159,6 @@ def code_label(
 
 def _is_category(values: Values) -> bool:
     return any(isinstance(value, str) for value in values)
-
-
-def _first_places(items: Sequence[Hashable]) -> list[int]:
-    places: dict[Hashable, int] = {}
-    return [places.setdefault(item, place) for place, item in enumerate(items)]
 
 
 def _contrast(name: str, values: Values, low: str, high: str) -> tuple[Floats, str, str]:

@@ -1,5 +1,6 @@
 """How well weights predict a label for persons who were left out, and what chance would score."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -74,6 +75,12 @@ def score_prediction(
         p_value=float(np.mean(scores >= scores[0] - 1e-9)),
         tested=len(rows),
     )
+
+
+def first_places(items: Sequence[Hashable]) -> list[int]:
+    """Number equal items alike, each by the place of the first of them."""
+    places: dict[Hashable, int] = {}
+    return [places.setdefault(item, place) for place, item in enumerate(items)]
 
 
 def _scores(

@@ -1,0 +1,20 @@
+"""Pictures side by side in one PNG."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from eigenloom.arrays import Pixels
+from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import replacing
+
+
+def write_strip(path: Path, pictures: Iterable[Pixels]) -> None:
+    """Write pictures of one shape, from left to right."""
+    from PIL import Image
+
+    if path.suffix.lower() != ".png":
+        raise InvalidInputError(f"Pictures are saved as PNG: end the name {path.name} with .png.")
+    with replacing(path) as partial:
+        Image.fromarray(np.hstack([*pictures])).save(partial, "PNG")
