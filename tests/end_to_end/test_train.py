@@ -133,7 +133,7 @@ def test_cheap_mistakes_are_caught_before_the_photographs_are_loaded(
     monkeypatch, train, tmp_path, capsys, options, message
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(face_set, "load_faces", lambda *_: pytest.fail("they were loaded"))
+    monkeypatch.setattr(face_set, "load_listed", lambda *_: pytest.fail("they were loaded"))
     if not options:
         monkeypatch.setattr(memory, "available_bytes", lambda: 10**6)
     (tmp_path / "other.csv").write_text("name,sex\nanna,f\n")

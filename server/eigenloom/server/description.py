@@ -32,6 +32,7 @@ def describe(model: FaceModel) -> list[tuple[str, str]]:
             "Pictures",
             ", ".join([f"{width} x {height} {'colour' if channels else 'grey'}", *preparation]),
         ),
+        ("Landmarks", _describe_landmarks(model)),
         ("Eigenvectors", describe_eigenvectors(model)),
         ("Eigenvalues", largest + (", ..." if model.space.rank > 3 else "")),
         ("Solver", describe_solver(model)),
@@ -45,7 +46,11 @@ def describe(model: FaceModel) -> list[tuple[str, str]]:
 
 def describe_eigenvectors(model: FaceModel) -> str:
     whole = "what eigenvector 1 leaves" if model.method == "autoassociator" else "the variance"
-    return f"{model.space.rank}, holding {sum(_shares(model)):.2%} of {whole}"
+    groups = [
+        f"{name} {group.start + 1}-{group.stop}" for name, group in model.space.groups.items()
+    ]
+    kinds = f" ({', '.join(groups)})" if groups else ""
+    return f"{model.space.rank}{kinds}, holding {sum(_shares(model)):.2%} of {whole}"
 
 
 def describe_solver(model: FaceModel) -> str:
@@ -73,6 +78,13 @@ def write_profiles(model: FaceModel, path: Path) -> None:
         for at, name in enumerate(model.faces)
     )
     write_table(path, ["number", "face", "learned", "model_hash", *weights], rows)
+
+
+def _describe_landmarks(model: FaceModel) -> str:
+    template = model.preparation.get("template")
+    if not template:
+        return ""
+    return f"{len(template['points'])}, {'found' if template['is_found'] else 'from files'}"
 
 
 def _shares(model: FaceModel) -> list[float]:

@@ -4,16 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from eigenloom.server.photos.decoding import UnusableError
-from eigenloom.server.photos.face_set import FaceSet
+from eigenloom.server.photos.face_set import FaceSet, PhotoOptions
 from eigenloom.server.photos.framing import STANDARD_SIZE
 from eigenloom.server.photos.labels import Labelling
-from eigenloom.server.photos.listing import list_photographs
+from eigenloom.server.photos.listing import Listing
 from eigenloom.server.photos.preparation import Preparation, make_face
 from eigenloom.server.space.blocks import Workers
 from eigenloom.server.space.fit import check_job, check_options, fit_model
@@ -45,22 +44,19 @@ class TrainingOptions:
         )
 
 
-def foresee(
-    source: Path, *, align: str, size: tuple[int, int] | None, colour: bool
-) -> tuple[tuple[str, ...], tuple[int, ...]]:
+def foresee(listing: Listing, options: PhotoOptions) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """Return the names and the shape that the faces will have, decoding at most one of them.
 
     There are no names where the shape cannot be foreseen.
     """
-    with list_photographs(source) as listing:
-        names = tuple(photograph.name for photograph in listing.photographs)
-        if align != "none" or size:
-            return names, Preparation(size=size or STANDARD_SIZE, colour=colour).shape
-        as_it_is = Preparation(align="none", colour=colour, resize=False)
-        for photograph in listing.photographs[:1]:
-            # Loading the faces names every unusable photograph at once.
-            with suppress(UnusableError):
-                return names, make_face(photograph.file.read(), as_it_is).pixels.shape
+    names = tuple(photograph.name for photograph in listing.photographs)
+    if options.align != "none" or options.size:
+        return names, Preparation(size=options.size or STANDARD_SIZE, colour=options.colour).shape
+    as_it_is = Preparation(align="none", colour=options.colour, resize=False)
+    for photograph in listing.photographs[:1]:
+        # Loading the faces names every unusable photograph at once.
+        with suppress(UnusableError):
+            return names, make_face(photograph.file.read(), as_it_is).pixels.shape
     return (), ()
 
 
@@ -71,15 +67,24 @@ def train(
     workers: Workers | None = None,
 ) -> FaceModel:
     """Fit a model that keeps the faces' preparation, credit, persons and labels."""
-    model = fit_model(
-        faces.pixels,
-        faces.names,
-        **vars(options),
-        preparation=faces.preparation.to_json(),
-        workers=workers,
-    )
     labelling = labelling or Labelling()
-    return replace(model, persons=labelling.persons, labels=labelling.labels, credit=faces.credit)
+    return replace(
+        _fit(faces, options, workers),
+        preparation=faces.preparation.to_json(),
+        persons=labelling.persons,
+        labels=labelling.labels,
+        credit=faces.credit,
+    )
+
+
+def _fit(faces: FaceSet, options: TrainingOptions, workers: Workers | None) -> FaceModel:
+    if options.method != "shape" or faces.landmarks is None:
+        return fit_model(faces.pixels, faces.names, **vars(options), workers=workers)
+    from eigenloom.server.space.shape_fit import fit_shape_model
+
+    options.check(len(faces.names), faces.pixels.shape[1:])
+    chosen = {name: value for name, value in vars(options).items() if name != "method"}
+    return fit_shape_model(faces.pixels, faces.landmarks, faces.names, **chosen, workers=workers)
 
 
 @contextmanager

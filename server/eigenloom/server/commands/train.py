@@ -1,11 +1,12 @@
 """Make a model from a folder of photographs."""
 
 import argparse
+from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 
 from eigenloom.server.commands.label_options import add_label_arguments
-from eigenloom.server.commands.photo_options import add_photo_arguments, faces_from
+from eigenloom.server.commands.photo_options import add_photo_arguments, photo_options_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,10 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument(
         "--method",
-        choices=("pca", "autoassociator"),
+        choices=("pca", "autoassociator", "shape"),
         default="pca",
         help="pca (the default) learns how faces differ from their mean; "
-        "autoassociator is the 1993 paper's memory of unit-length faces",
+        "autoassociator is the 1993 paper's memory of unit-length faces; "
+        "shape warps by landmarks, for faces that look like photographs "
+        "(by default the whole head, in colour, at 384x512)",
     )
     group.add_argument(
         "--learn", type=int, metavar="N", help="learn N faces drawn at random; the rest are novel"
@@ -50,7 +53,9 @@ def run(arguments: argparse.Namespace) -> None:
     from eigenloom.server import training
     from eigenloom.server.description import describe_eigenvectors, describe_solver
     from eigenloom.server.photos.contact_sheet import write_contact_sheet
+    from eigenloom.server.photos.face_set import load_listed
     from eigenloom.server.photos.labels import label_faces, read_label_tables
+    from eigenloom.server.photos.listing import list_photographs
     from eigenloom.server.space.model_file import check_destination, save_model
 
     options = training.TrainingOptions(
@@ -59,17 +64,18 @@ def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     check_destination(output)
     tables = read_label_tables(arguments.labels)
-    # Whatever the names alone show to be wrong is refused before the photographs are decoded.
-    names, shape = training.foresee(
-        arguments.photos, align=arguments.align, size=arguments.size, colour=arguments.colour
-    )
-    labelling = None
-    if names:
-        options.check(len(names), shape)
-        if not arguments.skip_unusable:
-            labelling = label_faces(names, tables, arguments.person)
-    with training.open_workers(arguments.scheduler) as workers:
-        faces = faces_from(arguments)
+    photo_options = photo_options_from(arguments)
+    with ExitStack() as stack:
+        listing = stack.enter_context(list_photographs(arguments.photos))
+        # Whatever the names alone show to be wrong is refused before the photographs are decoded.
+        names, shape = training.foresee(listing, photo_options)
+        labelling = None
+        if names:
+            options.check(len(names), shape)
+            if not arguments.skip_unusable:
+                labelling = label_faces(names, tables, arguments.person)
+        workers = stack.enter_context(training.open_workers(arguments.scheduler))
+        faces = load_listed(listing, photo_options)
         if labelling is None or faces.names != names:
             labelling = label_faces(faces.names, tables, arguments.person)
         print(*faces.notes, *labelling.notes, sep="\n", flush=True)

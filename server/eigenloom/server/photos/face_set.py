@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -18,13 +18,17 @@ from tqdm import tqdm
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.decoding import UnusableError
-from eigenloom.server.photos.framing import STANDARD_SIZE, inner_face
-from eigenloom.server.photos.listing import Photograph, list_photographs
+from eigenloom.server.photos.framing import HEAD_CROP, HEAD_SIZE, STANDARD_SIZE, inner_face
+from eigenloom.server.photos.landmarks import Landmarks, read_landmarks
+from eigenloom.server.photos.listing import Listing, Photograph, list_photographs
 from eigenloom.server.photos.notes import listed, note
-from eigenloom.server.photos.preparation import Face, Preparation, make_face
+from eigenloom.server.photos.preparation import Face, Preparation, make_face, make_shaped_face
 from eigenloom.server.photos.review import find_duplicates, find_near_copies, find_outliers
+from eigenloom.server.photos.template import Template, check_points, find_landmarks
 
 IN_MEMORY_BYTES = 64 * 2**20  # a larger set is kept in a temporary file
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,12 @@ class PhotoOptions:
     crop: float = 1.0
     eyes: Path | None = None  # a table of eye positions
     skip_unusable: bool = False
+    shaped: bool = False  # align by every landmark, and keep them, for a shape model
+    find_landmarks: bool = False  # even where there are landmark files
+
+
+SHAPE_OPTIONS = PhotoOptions(size=HEAD_SIZE, colour=True, crop=HEAD_CROP, shaped=True)
+"""The defaults of `--method shape`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +60,23 @@ class FaceSet:
     credit: str = ""
     notes: list[str] = field(default_factory=list)  # sentences for the user
     outliers: tuple[int, ...] = ()  # indices of the faces that look unlike the rest
+    landmarks: Floats | None = None  # (n, k, 2) in the pixels, if the options were `shaped`
 
 
 def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
     """Prepare every photograph in a folder or a zip archive, on every core."""
+    with list_photographs(source) as listing:
+        return load_listed(listing, options)
+
+
+def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
+    """Prepare the photographs of an open listing."""
     preparation = _preparation(options)
-    with (
-        list_photographs(source) as listing,
-        tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as store,
-    ):
+    with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as store:
         if not listing.photographs:
-            raise InvalidInputError(f"{source} holds no photographs. Give a folder that does.")
+            raise InvalidInputError(
+                f"{listing.source} holds no photographs. Give a folder that does."
+            )
         notes = note("Passed over, as not pictures", listing.passed_over)
         eyes: Mapping[str, Floats] = {}
         if options.eyes is not None:
@@ -70,15 +86,22 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
             notes += note(f"Rows of {options.eyes} that name no one photograph", unmatched)
 
         shapes: dict[Photograph, tuple[int, ...]] = {}
-        unusable, searched = [], []
-        work = partial(_face_or_cause, preparation=preparation, eyes=eyes)
-        with closing(_in_order(work, listing.photographs)) as results:
+        unusable: list[str] = []
+        searched, points = [], []
+        photographs = listing.photographs
+        if options.find_landmarks:
+            photographs = [replace(each, landmarks=None) for each in photographs]
+        work = partial(_face_by_eyes, preparation=preparation, eyes=eyes)
+        if options.shaped:
+            marked, preparation = _with_template(photographs, preparation, unusable)
+            photographs = list(marked)
+            work = partial(_face_by_template, preparation=preparation, marked=marked)
+        with closing(_in_order(work, photographs, "Preparing", unusable)) as results:
             for photograph, face in results:
-                if isinstance(face, str):
-                    unusable.append(f"{photograph.file.path} {face}")
-                    continue
                 shapes[photograph] = face.pixels.shape
                 store.write(face.pixels.tobytes())
+                if face.points is not None:
+                    points.append(face.points)
                 if face.eyes_were_found:
                     searched.append(photograph)
         notes += _settle_unusable(unusable, len(listing.photographs), options.skip_unusable)
@@ -99,12 +122,17 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
     outliers = tuple(find_outliers(pixels, inner))
     notes += note("Unlike the rest, perhaps misaligned", [names[index] for index in outliers])
     preparation = replace(preparation, size=(shape[1], shape[0]))
-    return FaceSet(names, pixels, preparation, listing.credit, notes, outliers)
+    landmarks = np.array(points, np.float32) if points else None
+    return FaceSet(names, pixels, preparation, listing.credit, notes, outliers, landmarks)
 
 
 def _preparation(options: PhotoOptions) -> Preparation:
     if options.align == "none" and (options.eyes is not None or options.crop != 1):
         raise InvalidInputError("--eyes and --crop do nothing with --align none. Leave one out.")
+    if options.shaped and (options.eyes is not None or options.align == "none"):
+        raise InvalidInputError(
+            "--method shape aligns faces by their landmarks. Leave out --eyes and --align none."
+        )
     return Preparation(
         align=options.align,
         size=options.size or STANDARD_SIZE,
@@ -115,38 +143,97 @@ def _preparation(options: PhotoOptions) -> Preparation:
     )
 
 
-def _face_or_cause(
+def _face_by_eyes(
     photograph: Photograph, preparation: Preparation, eyes: Mapping[str, Floats]
-) -> Face | str:
+) -> Face:
     beside = photograph.landmarks if preparation.align != "none" else None
-    try:
-        return make_face(
-            photograph.file.read(),
-            preparation,
-            landmarks=beside.read() if beside else None,
-            eyes=eyes.get(photograph.name),
+    return make_face(
+        photograph.file.read(),
+        preparation,
+        landmarks=beside.read() if beside else None,
+        eyes=eyes.get(photograph.name),
+    )
+
+
+def _face_by_template(
+    photograph: Photograph, preparation: Preparation, marked: Mapping[Photograph, Landmarks]
+) -> Face:
+    return make_shaped_face(
+        photograph.file.read(), preparation, marked[photograph], is_found=not photograph.landmarks
+    )
+
+
+def _with_template(
+    photographs: Sequence[Photograph], preparation: Preparation, unusable: list[str]
+) -> tuple[dict[Photograph, Landmarks], Preparation]:
+    """Return each usable photograph's landmarks, and the preparation that fits them together."""
+    files = sum(each.landmarks is not None for each in photographs)
+
+    def landmarks_of(photograph: Photograph) -> Landmarks:
+        if not files:
+            return find_landmarks(photograph.file.read())
+        if photograph.landmarks is None:
+            raise UnusableError(
+                f"has no .tem or .pts file, unlike {files} of the {len(photographs)} photographs: "
+                "give it one, or pass --find-landmarks"
+            )
+        landmarks = read_landmarks(photograph.landmarks.read())
+        check_points(landmarks)
+        return landmarks
+
+    marked = dict(_in_order(landmarks_of, photographs, "Landmarks", unusable))
+    if not marked:
+        return marked, preparation
+    _check_one_template(marked)
+    template = Template.of(
+        list(marked.values()),
+        next(iter(marked)).file.read,
+        preparation.size,
+        preparation.crop,
+        is_found=not files,
+    )
+    return marked, replace(preparation, template=template)
+
+
+def _check_one_template(marked: Mapping[Photograph, Landmarks]) -> None:
+    ((usual, count),) = Counter(len(each.points) for each in marked.values()).most_common(1)
+    odd = [
+        f"{photograph.landmarks.path} has {len(landmarks.points)} points"
+        for photograph, landmarks in marked.items()
+        if photograph.landmarks and len(landmarks.points) != usual
+    ]
+    if odd:
+        others = f"{count} landmark files have" if count > 1 else "landmark file has"
+        raise InvalidInputError(
+            f"{listed(odd)}, but the other {others} {usual}. "
+            "Use one template for all, or pass --find-landmarks."
         )
-    except UnusableError as error:
-        return str(error)
 
 
 def _in_order(
-    work: Callable[[Photograph], Face | str], photographs: Sequence[Photograph]
-) -> Generator[tuple[Photograph, Face | str], None, None]:
-    """Yield each result in turn, working only a little ahead so that memory stays bounded.
+    work: Callable[[Photograph], Result],
+    photographs: Sequence[Photograph],
+    stage: str,
+    unusable: list[str],
+) -> Generator[tuple[Photograph, Result], None, None]:
+    """Yield each result in turn, or add to `unusable` why there is none.
 
-    Threads are enough, and start at once: Pillow and OpenCV release the interpreter.
+    It works only a little ahead, so that memory stays bounded. Threads are enough, and start at
+    once: Pillow and OpenCV release the interpreter.
     """
     cores = os.cpu_count() or 1
     pool = ThreadPoolExecutor(cores)
-    ahead: deque[Future[Face | str]] = deque()
+    ahead: deque[Future[Result]] = deque()
     waiting = iter(photographs)
     try:
-        for photograph in tqdm(photographs, "Preparing", unit=" faces", disable=None, leave=False):
+        for photograph in tqdm(photographs, stage, unit=" faces", disable=None, leave=False):
             ahead.extend(
                 pool.submit(work, each) for each in islice(waiting, 4 * cores - len(ahead))
             )
-            yield photograph, ahead.popleft().result()
+            try:
+                yield photograph, ahead.popleft().result()
+            except UnusableError as error:
+                unusable.append(f"{photograph.file.path} {error}")
     finally:
         pool.shutdown(cancel_futures=True)
 

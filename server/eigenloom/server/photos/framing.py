@@ -12,6 +12,7 @@ from eigenloom.server.photos.decoding import Picture
 
 # The standard face, 151 x 225, runs from the hair to below the chin and from ear to ear.
 STANDARD_SIZE = (151, 225)
+HEAD_SIZE, HEAD_CROP = (384, 512), 0.76  # a shape model's frame holds the whole head
 _STANDARD_EYE_DISTANCE = 58
 _EYE_HEIGHT = 0.44  # of the face's height, from the top
 _KERNEL_REACH = 4  # pixels that interpolation reads beyond a position
@@ -41,11 +42,11 @@ class Framing:
 
     def to_photograph(self, points: Floats) -> Floats:
         """Carry (n, 2) points of the cut-out into the photograph."""
-        return _as_points((as_complex(points) - complex(*self.size) / 2) * self.step + self.centre)
+        return as_points((as_complex(points) - complex(*self.size) / 2) * self.step + self.centre)
 
     def from_photograph(self, points: Floats) -> Floats:
         """Carry (n, 2) points of the photograph, such as its landmarks, into the cut-out."""
-        return _as_points((as_complex(points) - self.centre) / self.step + complex(*self.size) / 2)
+        return as_points((as_complex(points) - self.centre) / self.step + complex(*self.size) / 2)
 
     def cut(self, picture: Picture) -> Pixels:
         """Return the (H, W[, 3]) cut-out, antialiased. Past its edge the picture is continued."""
@@ -103,5 +104,5 @@ def as_complex(points: Floats) -> NDArray[np.complex128]:
     return np.asarray(points[:, 0] + 1j * points[:, 1], np.complex128)
 
 
-def _as_points(positions: NDArray[np.complex128]) -> Floats:
+def as_points(positions: NDArray[np.complex128]) -> Floats:
     return np.column_stack([positions.real, positions.imag])

@@ -1,5 +1,6 @@
 """Landmark files: Psychomorph's and WebMorph's .tem, and the .pts of iBUG and menpo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,9 +29,25 @@ class _Template:
     """Which points outline each eye and the mouth, and which average to each pupil."""
 
     pupils: tuple[range, range]
-    eyes: tuple[range, range]
-    mouth: range
+    eyes: tuple[Sequence[int], Sequence[int]]
+    mouth: Sequence[int]
 
+
+def _mesh_line(*points: int) -> Line:
+    return Line(tuple(2 + point for point in (*points, points[0])), closed=False)
+
+
+MESH_LINES = (
+    _mesh_line(33, 246, 161, 160, 159, 158, 157, 173, 133, 155, 154, 153, 145, 144, 163, 7),
+    _mesh_line(263, 466, 388, 387, 386, 385, 384, 398, 362, 382, 381, 380, 374, 373, 390, 249),
+    _mesh_line(61, 40, 37, 0, 267, 270, 291, 321, 314, 17, 84, 91),
+    _mesh_line(78, 80, 82, 13, 312, 310, 308, 318, 317, 14, 87, 88),
+    _mesh_line(70, 63, 105, 66, 107, 55, 65, 52, 53, 46),
+    _mesh_line(300, 293, 334, 296, 336, 285, 295, 282, 283, 276),
+    _mesh_line(168, 188, 198, 129, 98, 2, 327, 358, 420, 412),
+    _mesh_line(10, 297, 284, 389, 454, 361, 397, 378, 152, 149, 172, 132, 234, 162, 54, 67),
+)
+"""The eyes, lips, brows, nose and outline, among two pupils and the 468 points of the mesh."""
 
 _DLIB_EYES = (range(36, 42), range(42, 48))
 _WEBMORPH = _Template((range(1), range(1, 2)), (range(2, 10), range(10, 18)), range(87, 109))
@@ -38,6 +55,9 @@ _TEMPLATES = {
     68: _Template(_DLIB_EYES, _DLIB_EYES, range(48, 68)),
     179: _WEBMORPH,
     189: _WEBMORPH,
+    470: _Template(
+        _WEBMORPH.pupils, (MESH_LINES[0].points, MESH_LINES[1].points), MESH_LINES[2].points
+    ),
 }
 
 
@@ -60,6 +80,15 @@ def read_landmarks(content: bytes) -> Landmarks:
         raise UnusableError(
             "has a landmark file that is cut short or is not .tem or .pts: mend or remove it"
         ) from None
+
+
+def tem_text(landmarks: Landmarks) -> str:
+    """Return the content of a .tem file, as WebMorph and Psychomorph read it."""
+    rows = [str(len(landmarks.points)), *(f"{x:.3f}\t{y:.3f}" for x, y in landmarks.points)]
+    rows.append(str(len(landmarks.lines)))
+    for line in landmarks.lines:
+        rows += [str(int(line.closed)), str(len(line.points)), " ".join(map(str, line.points))]
+    return "\n".join(rows) + "\n"
 
 
 def _points(lines: list[list[str]], count: int) -> Floats:
@@ -102,9 +131,9 @@ def pupils_of(landmarks: Landmarks) -> Floats | None:
         return None
     # From here on the pupils are at 0 and 1.
     face = (as_complex(points) - first) / (second - first)
-    mouth = face[template.mouth].mean()
+    mouth = face[list(template.mouth)].mean()
     for pupil, outline in enumerate(template.eyes):
-        ring = face[outline] - pupil
+        ring = face[list(outline)] - pupil
         if abs(ring.mean()) > 0.1 or abs(ring).max() > 0.4:
             return None
     if not (0 < mouth.real < 1 and 0.6 < abs(mouth.imag) < 1.8):

@@ -79,6 +79,7 @@ class Photograph:
 
 @dataclass(frozen=True)
 class Listing:
+    source: Path
     photographs: list[Photograph]  # in natural order
     passed_over: list[str]  # files that are neither pictures nor plainly something else
     credit: str
@@ -88,7 +89,7 @@ class Listing:
 def list_photographs(source: Path) -> Iterator[Listing]:
     """List a folder or a zip archive. Its files can be read until the block ends."""
     if source.is_dir():
-        yield _sort_out(list(_folder_files(source, "", frozenset())))
+        yield _sort_out(source, list(_folder_files(source, "", frozenset())))
         return
     if not source.exists():
         raise InvalidInputError(f"{source} does not exist. Give a folder of photographs.")
@@ -99,7 +100,7 @@ def list_photographs(source: Path) -> Iterator[Listing]:
             f"{source} is neither a folder nor a whole zip archive. Give a folder of photographs."
         ) from None
     with archive:
-        yield _sort_out(_archive_files(archive))
+        yield _sort_out(source, _archive_files(archive))
 
 
 def _is_hidden(name: str) -> bool:
@@ -162,7 +163,7 @@ def _member_path(member: zipfile.ZipInfo) -> str:
     return _spelled(path).replace("\\", "/").removeprefix("./").lstrip("/")
 
 
-def _sort_out(files: list[File]) -> Listing:
+def _sort_out(source: Path, files: list[File]) -> Listing:
     files = sorted(files, key=lambda file: file.path)
     developed = {file.stem for file in files if file.extension in IMAGE_EXTENSIONS}
     # Of both kinds beside one photograph the .tem, which sorts later, is kept.
@@ -197,7 +198,7 @@ def _sort_out(files: list[File]) -> Listing:
     photographs.sort(key=lambda photograph: natural(photograph.name.split("/")))
     credit = b"".join(file.read() for file in files if file.path == CREDIT_FILE)
     return Listing(
-        photographs, passed_over, " ".join(credit.decode("utf-8-sig", "replace").split())
+        source, photographs, passed_over, " ".join(credit.decode("utf-8-sig", "replace").split())
     )
 
 

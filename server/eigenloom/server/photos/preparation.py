@@ -1,7 +1,7 @@
 """How one photograph becomes a face. A model keeps this, and treats new photographs alike."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from eigenloom.server.photos.decoding import UnusableError, picture_of
 from eigenloom.server.photos.eyes import check_in_frame, check_on_face, find_eyes
 from eigenloom.server.photos.framing import STANDARD_SIZE, Framing
 from eigenloom.server.photos.landmarks import Landmarks, pupils_of, read_landmarks
+from eigenloom.server.photos.template import Template, check_against, check_points, find_landmarks
 
 FORMAT_VERSION = 1
 MAX_SIDE = 4096  # of a face that is cropped or resized
@@ -31,6 +32,7 @@ class Preparation:
     levels: int | None = None  # how many values, from black to white, a pixel may take
     crop: float = 1.0  # above 1 is tighter
     resize: bool = True  # without alignment: whether a photograph may have another size
+    template: Template | None = None  # a shape model aligns by all its landmarks, not the eyes
 
     def __post_init__(self) -> None:
         if self.align not in ("auto", "none"):
@@ -53,7 +55,8 @@ class Preparation:
         return (height, width, 3) if self.colour else (height, width)
 
     def to_json(self) -> dict[str, Any]:
-        return {"version": FORMAT_VERSION, **asdict(self), "size": list(self.size)}
+        stored = {"version": FORMAT_VERSION, **vars(self), "size": list(self.size)}
+        return {**stored, "template": self.template and self.template.to_json()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Preparation":
@@ -64,6 +67,8 @@ class Preparation:
                 "know. Train it again."
             )
         fields["size"] = tuple(fields["size"])
+        if fields.get("template"):
+            fields["template"] = Template.from_json(fields["template"])
         return cls(**fields)
 
 
@@ -75,6 +80,7 @@ class Face:
     framing: Framing | None = None  # None without alignment
     landmarks: Landmarks | None = None  # those that placed the eyes: a file's, or the mesh
     eyes_were_found: bool = False
+    points: Floats | None = None  # (k, 2): the landmarks in the pixels, where there is a template
 
 
 def prepare(
@@ -84,26 +90,42 @@ def prepare(
     name: str = "the photograph",
     landmarks: bytes | None = None,
 ) -> Pixels:
-    """Return the (H, W[, 3]) face of a photograph's file or pixels. Any thread may call this.
+    """Return the (H, W[, 3]) pixels of `prepare_face`."""
+    return prepare_face(photograph, preparation, name=name, landmarks=landmarks).pixels
+
+
+def prepare_face(
+    photograph: bytes | Pixels,
+    preparation: Preparation,
+    *,
+    name: str = "the photograph",
+    landmarks: bytes | None = None,
+    place_template: Callable[[Floats], Floats] | None = None,
+) -> Face:
+    """Return the face of a photograph's file or pixels. Any thread may call this.
 
     `landmarks` is the content of its .tem or .pts file. An array that already has the face's
-    shape is taken as an aligned face.
+    shape is taken as an aligned face, unless there is a template. `place_template` turns found
+    landmarks into those of a template that came from files.
     """
     try:
         if not isinstance(photograph, bytes):
             _check_array(photograph)
-            if photograph.shape == preparation.shape:
-                return photograph
-        pixels = make_face(photograph, preparation, landmarks=landmarks).pixels
+            if photograph.shape == preparation.shape and not preparation.template:
+                return Face(photograph)
+        if preparation.template:
+            return _face_for_template(photograph, preparation, landmarks, place_template)
+        face = make_face(photograph, preparation, landmarks=landmarks)
     except UnusableError as error:
         raise InvalidInputError(f"{name} {error}.") from error
+    pixels = face.pixels
     if pixels.shape != preparation.shape:
         raise InvalidInputError(
             f"{name} is {pixels.shape[1]} x {pixels.shape[0]}, but the model learned photographs "
             f"of {preparation.size[0]} x {preparation.size[1]} as they were. Crop it to match "
             "them, or train with --align auto."
         )
-    return pixels
+    return face
 
 
 def make_face(
@@ -137,6 +159,42 @@ def make_face(
             check_on_face(eyes, picture, photograph)
     pixels = _quantised(framing.cut(picture), preparation.levels)
     return Face(pixels, framing, placed_by, eyes_were_found)
+
+
+def make_shaped_face(
+    photograph: bytes | Pixels, preparation: Preparation, landmarks: Landmarks, *, is_found: bool
+) -> Face:
+    """Prepare a photograph by fitting its landmarks, a file's or found, to the template."""
+    assert preparation.template is not None
+    framing = preparation.template.framing(landmarks.points, preparation.size)
+    reduction = abs(framing.step) / _OVERSAMPLING
+    picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
+    if not is_found:
+        check_against(landmarks, picture, photograph)
+    pixels = _quantised(framing.cut(picture), preparation.levels)
+    return Face(pixels, framing, landmarks, points=framing.from_photograph(landmarks.points))
+
+
+def _face_for_template(
+    photograph: bytes | Pixels,
+    preparation: Preparation,
+    file: bytes | None,
+    place_template: Callable[[Floats], Floats] | None,
+) -> Face:
+    template = preparation.template
+    assert template is not None
+    if file is not None:
+        given = read_landmarks(file)
+        # A model that found its own landmarks has no use for another template's.
+        if not template.is_found or len(given.points) == len(template.landmarks.points):
+            check_points(given)
+            return make_shaped_face(photograph, preparation, given, is_found=False)
+    found = find_landmarks(photograph)
+    if not template.is_found:
+        if place_template is None:
+            raise UnusableError("has no .tem or .pts file: give it one")
+        found = Landmarks(place_template(found.points))
+    return make_shaped_face(photograph, preparation, found, is_found=True)
 
 
 def _check_array(pixels: Pixels) -> None:

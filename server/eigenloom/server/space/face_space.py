@@ -2,17 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.server.space.space import Space, round_into
 
 # A batch is made in tiles of this many values, which stay in cache while they are rounded.
 _TILE_VALUES = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
-class FaceSpace:
+class FaceSpace(Space):
     """The picture of some weights is `origin + gain * weights @ eigenvectors`, in grey levels.
 
     A `pca` space has the mean face as its origin and a gain of 1. An `autoassociator` has black
@@ -28,62 +31,48 @@ class FaceSpace:
     def rank(self) -> int:
         return len(self.eigenvectors)
 
-    def project(self, faces: Pixels | Floats) -> Floats:
-        """Return the (n, rank) weights of (n, *shape) faces."""
-        centred = np.subtract(faces.reshape(len(faces), -1), self.origin, dtype=np.float32)
-        return centred @ self.eigenvectors.T / np.float32(self.gain)
-
     def levels(self, weights: Floats) -> float:
-        """Return the root-mean-square grey levels that adding (rank,) weights adds to a picture."""
-        return math.sqrt(float(weights @ weights) / len(self.origin)) * self.gain
+        return math.sqrt(float(weights @ weights) / self.size) * self.gain
 
-    def change(self, weights: Floats) -> Floats:
-        """Return what adding (rank,) weights adds to any picture, as a (*shape) array."""
-        used = np.flatnonzero(weights)
-        scaled = (weights * self.gain).astype(np.float32)
+    def features(self, faces: Pixels | Floats, landmarks: Floats | None = None) -> Floats:
+        return np.subtract(faces.reshape(len(faces), -1), self.origin, dtype=np.float32)
+
+    def project(self, faces: Pixels | Floats, landmarks: Floats | None = None) -> Floats:
+        return self.features(faces) @ self.eigenvectors.T / np.float32(self.gain)
+
+    def features_of(self, weights: Floats) -> Floats:
+        return (weights * self.gain).astype(np.float32) @ self.eigenvectors
+
+    def texture(self, weights: Floats) -> Floats:
+        texture = self.texture_change(weights)
+        texture += self.origin.reshape(self.shape)
+        return texture
+
+    def texture_change(self, direction: Floats) -> Floats:
+        used = np.flatnonzero(direction)
+        scaled = (direction * self.gain).astype(np.float32)
         if len(used) == 1:  # a slider: reading only its eigenvector is `rank` times as fast
             return (scaled[used[0]] * self.eigenvectors[used[0]]).reshape(self.shape)  # type: ignore[no-any-return]
         rows = slice(used[0], used[-1] + 1) if len(used) else slice(0)
         return (scaled[rows] @ self.eigenvectors[rows]).reshape(self.shape)
 
-    def synthesize(self, weights: Floats, *, stretch: bool = False) -> Floats:
-        """Return the (*shape) picture of (rank,) weights, neither rounded nor clipped.
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            # safetensors writes a strided array wrongly, and says nothing.
+            "origin": np.ascontiguousarray(self.origin, "<f4"),
+            "eigenvectors": np.ascontiguousarray(self.eigenvectors, "<f4"),
+        }
 
-        `stretch` leaves the origin out and spreads the rest from black to white.
-        """
-        picture = self.change(weights)
-        if not stretch:
-            picture += self.origin.reshape(self.shape)
-            return picture
-        darkest, lightest = float(picture.min()), float(picture.max())
-        if darkest == lightest:
-            return np.full_like(picture, 128)
-        return (picture - darkest) / (lightest - darkest) * 255
+    def _departure(self, weights: Floats) -> Floats:
+        return self.texture_change(weights)
 
-    def render(self, weights: Floats, *, stretch: bool = False) -> tuple[Pixels, Floats]:
-        """Return the (n, *shape) pictures of (n, rank) weights, and the (n,) shares clipped."""
-        count, pixels = len(weights), len(self.origin)
-        pictures = np.empty((count, pixels), np.uint8)
-        clipped = np.zeros(count)
-        if stretch or count == 1:
-            for row in range(count):
-                values = self.synthesize(weights[row], stretch=stretch).reshape(1, -1)
-                clipped[row : row + 1] = _round_into(pictures[row : row + 1], values)
-        else:
-            scaled = (weights * self.gain).astype(np.float32)
-            width = max(256, _TILE_VALUES // max(count, 1))
-            for left in range(0, pixels, width):
-                tile = slice(left, left + width)
-                values = scaled @ self.eigenvectors[:, tile]
-                values += self.origin[tile]
-                clipped += _round_into(pictures[:, tile], values)
-        return pictures.reshape(count, *self.shape), clipped / pixels
-
-
-def _round_into(pixels: Pixels, values: Floats) -> Floats:
-    """Round and clip (n, m) values into `pixels`, and count the clipped ones in each row."""
-    np.rint(values, out=values)
-    kept = values.clip(0, 255)
-    pixels[:] = kept
-    # Counting bytes through `sum` or `count_nonzero(axis=...)` is several times slower.
-    return np.fromiter(map(np.count_nonzero, kept != values), float, len(values))
+    def _render_batch(self, weights: Floats, pictures: Pixels) -> Floats:
+        clipped = np.zeros(len(weights))
+        scaled = (weights * self.gain).astype(np.float32)
+        width = max(256, _TILE_VALUES // max(len(weights), 1))
+        for left in range(0, self.size, width):
+            tile = slice(left, left + width)
+            values = scaled @ self.eigenvectors[:, tile]
+            values += self.origin[tile]
+            clipped += round_into(pictures[:, tile], values)
+        return clipped

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenloom.arrays import Pixels
+from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.space import memory
 from eigenloom.server.space.blocks import Blocks, Workers
@@ -15,6 +15,7 @@ from eigenloom.server.space.face_space import FaceSpace
 from eigenloom.server.space.model import FaceModel
 
 METHODS = ("pca", "autoassociator")
+"""Those that learn from pixels alone. `shape_fit` builds on them."""
 
 # A weight that every learned face shares still needs a slider of some length.
 _LEAST_DEVIATION = 1e-6
@@ -37,6 +38,8 @@ def fit_model(
     It learns `learn` of them, drawn by `seed`, and keeps `components` eigenvectors or as many as
     hold the share `variance`. By default it learns every face and keeps every eigenvector.
     """
+    if method == "shape":
+        raise InvalidInputError("The shape method needs landmarks. Use pca or autoassociator.")
     count, size = len(pixels), int(np.prod(pixels.shape[1:]))
     if len(names) != count:
         raise InvalidInputError(f"There are {count} faces but {len(names)} names.")
@@ -62,7 +65,6 @@ def fit_model(
     blocks = Blocks(rows, novel, whole_rows=True)
     for span, block in zip(blocks.spans, blocks, strict=True):
         profiles[novel[span]] = space.project(block)
-    deviations = found.weights.std(axis=0, ddof=1) / found.gain
     return FaceModel(
         method=method,
         space=space,
@@ -72,7 +74,7 @@ def fit_model(
         learned=learned,
         profiles=profiles,
         average=profiles.mean(axis=0, dtype=np.float64).astype(np.float32),
-        deviations=np.maximum(deviations, _LEAST_DEVIATION).astype(np.float32),
+        deviations=deviations_of(found.weights / found.gain),
         preparation=preparation or {},
         training={
             "seed": seed,
@@ -82,6 +84,12 @@ def fit_model(
             "error": found.error,
         },
     )
+
+
+def deviations_of(profiles: Floats) -> Floats:
+    """Return the (rank,) standard deviations of (n, rank) profiles, all above 0."""
+    deviations = profiles.std(axis=0, ddof=1, dtype=np.float64)
+    return np.asarray(np.maximum(deviations, _LEAST_DEVIATION), np.float32)
 
 
 def choose_learned(count: int, learn: int | None, seed: int) -> NDArray[np.bool_]:
@@ -95,16 +103,19 @@ def check_options(
     *, method: str, learn: int | None, seed: int, components: int | None, variance: float | None
 ) -> None:
     """Refuse options that would be wrong for any set of faces."""
-    if method not in METHODS:
-        raise InvalidInputError(f"There is no method {method!r}. Use {' or '.join(METHODS)}.")
+    if method not in (*METHODS, "shape"):
+        raise InvalidInputError(
+            f"There is no method {method!r}. Use {', '.join(METHODS)} or shape."
+        )
     if learn is not None and learn < 2:
         raise InvalidInputError(f"--learn is {learn}, but a model needs at least 2 faces.")
     if seed < 0:
         raise InvalidInputError(f"--seed is {seed}, but must be 0 or more.")
     if components is not None and variance is not None:
         raise InvalidInputError("Pass either --components or --variance, not both.")
-    if components is not None and components < 1:
-        raise InvalidInputError(f"--components is {components}, but must be 1 or more.")
+    fewest = 2 if method == "shape" else 1
+    if components is not None and components < fewest:
+        raise InvalidInputError(f"--components is {components}, but must be {fewest} or more.")
     if variance is not None and not 0 < variance <= 1:
         raise InvalidInputError(
             f"--variance is {variance:g}, but must be a share above 0 and up to 1, such as 0.95."
@@ -126,12 +137,14 @@ def check_job(
     if learn is not None and learn > count:
         raise InvalidInputError(f"--learn is {learn}, but there are only {count} faces.")
     learned = learn or count
-    most = min(learned - (method == "pca"), size)
-    if components is not None and components > most:
+    most = min(learned - (method != "autoassociator"), size)
+    kinds = 2 if method == "shape" else 1
+    if components is not None and components > kinds * most:
         raise InvalidInputError(
-            f"--components is {components}, but {learned} learned faces give at most {most} "
-            f"eigenvectors by {method}."
+            f"--components is {components}, but {learned} learned faces give at most "
+            f"{kinds * most} eigenvectors by {method}."
         )
+    components = components and min(components, most)
     memory.check_memory(count, learned, size, components, components or (1 if variance else most))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats
-from eigenloom.server.space.face_space import FaceSpace
+from eigenloom.server.space.space import Space
 
 Label = tuple[float | None, ...] | tuple[str | None, ...]
 """One number or one category for each face; None where it is not known."""
@@ -20,9 +20,9 @@ Label = tuple[float | None, ...] | tuple[str | None, ...]
 class FaceModel:
     """What a model file holds. Faces are in number order."""
 
-    method: str  # "pca" or "autoassociator"
-    space: FaceSpace
-    eigenvalues: Floats  # (rank,) float64, largest first
+    method: str  # "pca", "autoassociator" or "shape"
+    space: Space
+    eigenvalues: Floats  # (rank,) float64, largest first within each of the space's groups
     eigenvalue_total: float  # the sum of all eigenvalues, those not kept too
     faces: tuple[str, ...]
     learned: NDArray[np.bool_]  # (faces,); the others are novel
@@ -46,6 +46,6 @@ class FaceModel:
         """The SHA-256 of all that decides the model's pixels, in hexadecimal."""
         space = self.space
         digest = hashlib.sha256(np.array([space.gain, space.rank, *space.shape], "<f8").data)
-        for values in (space.origin, space.eigenvectors):
-            digest.update(np.ascontiguousarray(values, "<f4").data)
+        for values in space.arrays().values():
+            digest.update(values.data)
         return digest.hexdigest()

@@ -14,11 +14,12 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.formats.files import replacing
 from eigenloom.server.space.face_space import FaceSpace
 from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.space import Space
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 
-_DTYPES = {"F32": "<f4", "F64": "<f8", "BOOL": "?"}
+_DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "BOOL": "?"}
 
 
 def check_destination(path: Path) -> None:
@@ -40,9 +41,7 @@ def check_destination(path: Path) -> None:
 def save_model(model: FaceModel, path: Path) -> None:
     """Write `model` to `path`. An earlier file there stays whole until the new one is."""
     arrays: dict[str, NDArray[Any]] = {
-        # safetensors writes a strided array wrongly, and says nothing.
-        "origin": np.ascontiguousarray(model.space.origin, np.float32),
-        "eigenvectors": np.ascontiguousarray(model.space.eigenvectors, np.float32),
+        **model.space.arrays(),
         "eigenvalues": np.ascontiguousarray(model.eigenvalues, np.float64),
         "learned": np.ascontiguousarray(model.learned, np.bool_),
         "profiles": np.ascontiguousarray(model.profiles, np.float32),
@@ -99,9 +98,7 @@ def _read(path: Path) -> FaceModel:
     arrays = _map_arrays(path)
     model = FaceModel(
         method=facts["method"],
-        space=FaceSpace(
-            tuple(facts["shape"]), arrays["origin"], arrays["eigenvectors"], facts["gain"]
-        ),
+        space=_space(facts, arrays),
         eigenvalues=arrays["eigenvalues"],
         eigenvalue_total=facts["eigenvalue_total"],
         faces=tuple(facts["faces"]),
@@ -121,6 +118,15 @@ def _read(path: Path) -> FaceModel:
     if model.profiles.shape != (len(model.faces), model.space.rank):
         raise ValueError("its profiles do not match its faces")
     return model
+
+
+def _space(facts: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Space:
+    shape = tuple(facts["shape"])
+    if facts["method"] != "shape":
+        return FaceSpace(shape, arrays["origin"], arrays["eigenvectors"], facts["gain"])
+    from eigenloom.server.space.shape_space import ShapeSpace  # it loads OpenCV
+
+    return ShapeSpace.from_arrays(shape, arrays)
 
 
 def _map_arrays(path: Path) -> dict[str, NDArray[Any]]:

@@ -1,0 +1,122 @@
+"""The landmarks of a shape model: getting each photograph's, and the template that they share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.server.photos.decoding import Picture, UnusableError
+from eigenloom.server.photos.eyes import check_on_face, find_eyes
+from eigenloom.server.photos.framing import Framing
+from eigenloom.server.photos.landmarks import MESH_LINES, Landmarks, Line, pupils_of
+from eigenloom.server.photos.procrustes import framing_onto, mean_shape, shape_distance
+
+MOST_POINTS = 2000
+
+_OVERHANG = 0.01  # of the photograph's side: how far outside it a file's point may lie
+_MOST_DISTANCE = 0.4  # from the template; London's faces reach 0.1, and heads turned aside 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """The mean landmarks in the face's frame, to which every photograph's are fitted."""
+
+    landmarks: Landmarks
+    is_found: bool  # by the face mesh; otherwise they came from files
+
+    @classmethod
+    def of(
+        cls,
+        shapes: Sequence[Landmarks],
+        read_first: Callable[[], bytes],
+        size: tuple[int, int],
+        crop: float,
+        *,
+        is_found: bool,
+    ) -> "Template":
+        mean = Landmarks(mean_shape(np.stack([each.points for each in shapes])), shapes[0].lines)
+        eyes = pupils_of(mean)
+        if eyes is None:
+            eyes = _eyes_of_unknown(mean.points, shapes[0].points, read_first)
+        points = Framing.on_eyes(eyes, size, crop).from_photograph(mean.points)
+        return cls(Landmarks(points.round(3), mean.lines), is_found)
+
+    def framing(self, points: Floats, size: tuple[int, int]) -> Framing:
+        """Frame a photograph by its (k, 2) landmarks, or refuse those of another template."""
+        own = self.landmarks.points
+        if len(points) != len(own):
+            raise UnusableError(
+                f"has {len(points)} landmarks, but the model's template has {len(own)}: "
+                "use that template, or leave the landmark file out"
+            )
+        if shape_distance(points, own) > _MOST_DISTANCE:
+            raise UnusableError(
+                "has landmarks that do not lie as the other faces' do, as if mirrored or in "
+                "another order: mend or remove them"
+            )
+        return framing_onto(own, points, size)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "points": self.landmarks.points.tolist(),
+            "lines": [[list(line.points), line.closed] for line in self.landmarks.lines],
+            "is_found": self.is_found,
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Template":
+        lines = tuple(Line(tuple(points), closed) for points, closed in stored["lines"])
+        return cls(Landmarks(np.array(stored["points"]), lines), stored["is_found"])
+
+
+def find_landmarks(photograph: bytes | Pixels) -> Landmarks:
+    """Return the one face's pupils, which WebMorph expects first, and then its mesh."""
+    mesh, pupils, _ = find_eyes(photograph)
+    return Landmarks(np.concatenate([pupils, mesh.points]), MESH_LINES)
+
+
+def check_points(landmarks: Landmarks) -> None:
+    """Refuse a file's landmarks if no shape can be made of them."""
+    count = len(landmarks.points)
+    if not 3 <= count <= MOST_POINTS:
+        raise UnusableError(f"has {count} landmarks: a shape needs from 3 to {MOST_POINTS}")
+    if np.ptp(landmarks.points, axis=0).min() < 2:
+        raise UnusableError("has landmarks that all lie within 2 pixels: give them in pixels")
+
+
+def check_against(landmarks: Landmarks, picture: Picture, photograph: bytes | Pixels) -> None:
+    """Refuse a file's landmarks if they lie outside the photograph, or off its face."""
+    shares = landmarks.points / picture.size
+    outside = np.flatnonzero((abs(shares - 0.5) > 0.5 + _OVERHANG).any(axis=1))
+    if len(outside):
+        x, y = landmarks.points[outside[0]]
+        raise UnusableError(
+            f"is {picture.size[0]} x {picture.size[1]}, but its landmark file puts {len(outside)} "
+            f"of {len(shares)} points outside it, the first at ({x:g}, {y:g}): mend that file"
+        )
+    if (eyes := pupils_of(landmarks)) is not None:
+        check_on_face(eyes, picture, photograph)
+
+
+def carried(points: Floats, start: Floats, end: Floats) -> Floats:
+    """Carry (k, 2) points on one face to another, given the (m, 2) found landmarks of each."""
+    from scipy.interpolate import RBFInterpolator
+
+    # Far from the mesh, at ears and neck, only the head's place, size and turn are known.
+    framing = framing_onto(start, end, (0, 0))
+    moves = RBFInterpolator(
+        start, framing.from_photograph(end) - start, kernel="linear", smoothing=0.5
+    )
+    return framing.to_photograph(points + moves(points))
+
+
+def _eyes_of_unknown(mean: Floats, points: Floats, read: Callable[[], bytes]) -> Floats:
+    """Return the (2, 2) pupils in a (k, 2) mean shape, going by one photograph and its points."""
+    with suppress(UnusableError):
+        return framing_onto(mean, points, (0, 0)).from_photograph(find_eyes(read())[1])
+    # An animal or a drawing: the points are given the room that a head would have.
+    low, high = mean.min(axis=0), mean.max(axis=0)
+    return np.asarray((low + high) / 2 + (high - low).max() * np.array([[-1, -0.6], [1, -0.6]]) / 6)

@@ -1,0 +1,74 @@
+"""Between a model and the world: photographs become weights, and weights landmark files."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.errors import InvalidInputError
+from eigenloom.server.photos.decoding import UnusableError
+from eigenloom.server.photos.landmarks import tem_text
+from eigenloom.server.photos.preparation import Preparation, prepare_face
+from eigenloom.server.photos.template import carried, find_landmarks
+from eigenloom.server.space.model import FaceModel
+
+_found_in_mean: WeakKeyDictionary[FaceModel, Floats] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    pixels: Pixels  # (*shape): the face, prepared as the model's own were
+    landmarks: Floats | None  # (k, 2) in those pixels, for a shape model
+    weights: Floats  # (rank,)
+
+
+def project_photograph(
+    model: FaceModel,
+    photograph: bytes | Pixels,
+    *,
+    landmarks: bytes | None = None,
+    name: str = "the photograph",
+) -> Projection:
+    """Prepare and project a photograph's file or pixels. Any thread may call this.
+
+    `landmarks` is the content of its .tem or .pts file, if it has one.
+    """
+    face = prepare_face(
+        photograph,
+        Preparation.from_json(model.preparation),
+        name=name,
+        landmarks=landmarks,
+        place_template=lambda found: _template_points(model, found),
+    )
+    points = None if face.points is None else face.points[None]
+    return Projection(face.pixels, face.points, model.space.project(face.pixels[None], points)[0])
+
+
+def landmark_file(model: FaceModel, weights: Floats) -> str:
+    """Return the text of the .tem file that goes with the picture of (rank,) weights."""
+    template = Preparation.from_json(model.preparation).template
+    points = model.space.landmarks(weights)
+    if template is None or points is None:
+        raise InvalidInputError(
+            f"A {model.method} model has no landmarks. Train one with --method shape."
+        )
+    return tem_text(replace(template.landmarks, points=points))
+
+
+def _template_points(model: FaceModel, found: Floats) -> Floats:
+    """Return the (k, 2) points of a model's own template on a face with `found` landmarks.
+
+    The model's mean face has both kinds, and so shows where each point lies on the mesh.
+    """
+    origin = np.zeros(model.space.rank, np.float32)
+    if model not in _found_in_mean:
+        try:
+            _found_in_mean[model] = find_landmarks(model.space.render(origin[None])[0][0]).points
+        except UnusableError:
+            raise UnusableError(
+                "needs a .tem or .pts file: this model's landmarks cannot be found automatically"
+            ) from None
+    points = model.space.landmarks(origin)
+    assert points is not None
+    return carried(points, _found_in_mean[model], found)
