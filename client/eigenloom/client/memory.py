@@ -48,7 +48,7 @@ def pack_mask(known: ArrayLike) -> pb.Picture:
             "A mask is an (H, W) array that is true, or white, where a pixel is known, and false, "
             "or black, where it is hidden, with nothing between."
         )
-    return pack_picture(np.atleast_3d(mask).all(axis=2).astype(np.uint8))
+    return pack_picture(np.asarray(np.atleast_3d(mask).all(axis=2), np.uint8))
 
 
 def unpack_recall(reply: pb.RecallReply, rank: int) -> Recall:

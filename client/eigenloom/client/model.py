@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,13 +18,13 @@ from eigenloom.client.live.canvas_state import CanvasState
 from eigenloom.client.live.stream import Stream
 from eigenloom.client.photographs import Photograph, pack_photograph
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.formats.files import numbered_stems
+from eigenloom.formats.files import numbered_stems, replacing
 from eigenloom.formats.ranges import eigenvector_index, eigenvector_indices
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 from eigenloom.wire.labels import unpack_label
 from eigenloom.wire.raw import unpack_picture
-from eigenloom.wire.weights import Tone, checked, checked_vector, pack_tone, unpack_rows
+from eigenloom.wire.weights import Tone, checked, checked_vector, pack_rows, pack_tone, unpack_rows
 
 Face: TypeAlias = int | str
 """A face's number, from 1, or its name."""
@@ -107,6 +107,27 @@ class Model:
         kept[..., indices] = values[..., indices]
         return kept
 
+    @cached_property
+    def groups(self) -> dict[str, str]:
+        """The eigenvectors of "shape" and of "texture", as `subset` takes them; or else empty."""
+        reply = self._channel.call(self._channel.stub.GetGroups, self._choice)
+        return {group.name: f"{group.first}-{group.last}" for group in reply.groups}
+
+    def combine(self, **groups: ArrayLike) -> Floats:
+        """Take each group from its own weights, as in `combine(shape=a, texture=b)`.
+
+        A group that is not named is the average face's.
+        """
+        for name in groups.keys() - self.groups.keys():
+            way_out = f"Use {' or '.join(self.groups)}" if self.groups else "Use a shape model"
+            raise NotFoundError(f"Model {self.name!r} has no weights for {name}. {way_out}.")
+        parts = [
+            self.subset(groups.get(name, self.average), at) for name, at in self.groups.items()
+        ]
+        if len({len(part) for part in parts if part.ndim == 2} - {1}) > 1:
+            raise InvalidInputError("Give each group one vector of weights, or as many rows.")
+        return reduce(np.add, parts) if parts else self.average.copy()
+
     def random(self, seed: int | np.random.Generator | None = None) -> Floats:
         """Return weights drawn from normal distributions with the model's averages and SDs."""
         noise = np.random.default_rng(seed).standard_normal(self.rank)
@@ -132,6 +153,10 @@ class Model:
         settings = self._settings(tone)
         settings.encoding, settings.height = pb.ENCODING_JPEG, max(1, height)
         return self._pictures(weights, settings)
+
+    def landmarks(self, weights: ArrayLike) -> Floats:
+        """Return the (k, 2) x and y of the landmarks in a shape model's picture."""
+        return unpack_rows(self._landmarks(weights).points, 2)
 
     def canvas(
         self,
@@ -277,6 +302,14 @@ class Model:
             saved.write_png(path, face.image, row, tone, self._choice)
         return paths
 
+    def save_landmarks(self, path: str | os.PathLike[str], weights: ArrayLike) -> None:
+        """Write the .tem file that goes with a shape model's picture, for WebMorph."""
+        if Path(path).suffix.lower() != ".tem":
+            raise InvalidInputError(f"Landmarks are saved as .tem: use {Path(path).stem}.tem.")
+        text = self._landmarks(weights).tem
+        with replacing(Path(path)) as partial:
+            partial.write_bytes(text.encode())
+
     def load(self, path: str | os.PathLike[str]) -> saved.SavedWeights:
         """Read weights from a saved PNG, a table or a .npy file. Another model's are refused."""
         return saved.read_weights(Path(path), self._choice, self.rank)
@@ -288,6 +321,11 @@ class Model:
     @cached_property
     def _labelling(self) -> pb.Labels:
         return self._channel.call(self._channel.stub.GetLabels, self._choice)
+
+    def _landmarks(self, weights: ArrayLike) -> pb.LandmarksReply:
+        values = pack_rows(checked_vector(weights, self.rank))
+        request = pb.LandmarksRequest(model=self._choice, weights=values)
+        return self._channel.call(self._channel.stub.GetLandmarks, request)
 
     def _axis(self, request: pb.AxisRequest, permutations: int, seed: int) -> axes.Axis:
         request.model.CopyFrom(self._choice)

@@ -172,7 +172,7 @@ class ModelDescription(google.protobuf.message.Message):
     hash: builtins.str
     """Covers all that decides the model's pixels."""
     method: builtins.str
-    """"pca" or "autoassociator"."""
+    """"pca", "autoassociator" or "shape"."""
     slider_scale: builtins.float
     """What a weight is multiplied by where a person reads it."""
     credit: builtins.str
@@ -183,7 +183,9 @@ class ModelDescription(google.protobuf.message.Message):
 
     @property
     def eigenvalues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
-        """One for each eigenvector, largest first. Their count is the rank: the length of the weights."""
+        """One for each eigenvector, largest first within each group. Their count is the rank: the length
+        of the weights.
+        """
 
     @property
     def average(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
@@ -1269,3 +1271,87 @@ class AxisReply(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["baseline", b"baseline", "ceiling", b"ceiling", "centre", b"centre", "deviation", b"deviation", "direction", b"direction", "faces", b"faces", "high", b"high", "low", b"low", "mean", b"mean", "measure", b"measure", "name", b"name", "p_value", b"p_value", "persons", b"persons", "score", b"score"]) -> None: ...
 
 global___AxisReply = AxisReply
+
+@typing.final
+class Group(google.protobuf.message.Message):
+    """---------------------------------------------------------------------------------------------
+    Shape
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    FIRST_FIELD_NUMBER: builtins.int
+    LAST_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    """"shape" or "texture"."""
+    first: builtins.int
+    """Eigenvector numbers, from 1 and inclusive."""
+    last: builtins.int
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        first: builtins.int = ...,
+        last: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["first", b"first", "last", b"last", "name", b"name"]) -> None: ...
+
+global___Group = Group
+
+@typing.final
+class Groups(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GROUPS_FIELD_NUMBER: builtins.int
+    @property
+    def groups(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Group]: ...
+    def __init__(
+        self,
+        *,
+        groups: collections.abc.Iterable[global___Group] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["groups", b"groups"]) -> None: ...
+
+global___Groups = Groups
+
+@typing.final
+class LandmarksRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: builtins.int
+    WEIGHTS_FIELD_NUMBER: builtins.int
+    weights: builtins.bytes
+    """float32s: one weight vector."""
+    @property
+    def model(self) -> global___ModelChoice: ...
+    def __init__(
+        self,
+        *,
+        model: global___ModelChoice | None = ...,
+        weights: builtins.bytes = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["model", b"model"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["model", b"model", "weights", b"weights"]) -> None: ...
+
+global___LandmarksRequest = LandmarksRequest
+
+@typing.final
+class LandmarksReply(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    POINTS_FIELD_NUMBER: builtins.int
+    TEM_FIELD_NUMBER: builtins.int
+    points: builtins.bytes
+    """float32s: x, then y, of each point in the picture, from its top left corner."""
+    tem: builtins.str
+    """The same as a .tem file, with the template's line definitions."""
+    def __init__(
+        self,
+        *,
+        points: builtins.bytes = ...,
+        tem: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["points", b"points", "tem", b"tem"]) -> None: ...
+
+global___LandmarksReply = LandmarksReply

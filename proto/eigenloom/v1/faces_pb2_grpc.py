@@ -84,6 +84,16 @@ class FacesStub(object):
                 request_serializer=eigenloom_dot_v1_dot_faces__pb2.AxisRequest.SerializeToString,
                 response_deserializer=eigenloom_dot_v1_dot_faces__pb2.AxisReply.FromString,
                 )
+        self.GetGroups = channel.unary_unary(
+                '/eigenloom.v1.Faces/GetGroups',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.ModelChoice.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.Groups.FromString,
+                )
+        self.GetLandmarks = channel.unary_unary(
+                '/eigenloom.v1.Faces/GetLandmarks',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.LandmarksRequest.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.LandmarksReply.FromString,
+                )
 
 
 class FacesServicer(object):
@@ -187,6 +197,20 @@ class FacesServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetGroups(self, request, context):
+        """Says which weights are a shape model's shape, and which its texture. Other models have none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLandmarks(self, request, context):
+        """Gives the landmarks of a shape model's synthesized face.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FacesServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -259,6 +283,16 @@ def add_FacesServicer_to_server(servicer, server):
                     servicer.FitAxis,
                     request_deserializer=eigenloom_dot_v1_dot_faces__pb2.AxisRequest.FromString,
                     response_serializer=eigenloom_dot_v1_dot_faces__pb2.AxisReply.SerializeToString,
+            ),
+            'GetGroups': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetGroups,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.ModelChoice.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.Groups.SerializeToString,
+            ),
+            'GetLandmarks': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLandmarks,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.LandmarksRequest.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.LandmarksReply.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -505,5 +539,39 @@ class Faces(object):
         return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/FitAxis',
             eigenloom_dot_v1_dot_faces__pb2.AxisRequest.SerializeToString,
             eigenloom_dot_v1_dot_faces__pb2.AxisReply.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetGroups(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/GetGroups',
+            eigenloom_dot_v1_dot_faces__pb2.ModelChoice.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.Groups.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetLandmarks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/GetLandmarks',
+            eigenloom_dot_v1_dot_faces__pb2.LandmarksRequest.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.LandmarksReply.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

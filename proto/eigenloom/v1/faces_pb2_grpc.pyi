@@ -113,6 +113,18 @@ class FacesStub:
     ]
     """Gives the direction in which faces change with a label, or with the caller's own ratings."""
 
+    GetGroups: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.ModelChoice,
+        eigenloom.v1.faces_pb2.Groups,
+    ]
+    """Says which weights are a shape model's shape, and which its texture. Other models have none."""
+
+    GetLandmarks: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.LandmarksRequest,
+        eigenloom.v1.faces_pb2.LandmarksReply,
+    ]
+    """Gives the landmarks of a shape model's synthesized face."""
+
 class FacesAsyncStub:
     ListModels: grpc.aio.UnaryUnaryMultiCallable[
         eigenloom.v1.faces_pb2.ListModelsRequest,
@@ -197,6 +209,18 @@ class FacesAsyncStub:
         eigenloom.v1.faces_pb2.AxisReply,
     ]
     """Gives the direction in which faces change with a label, or with the caller's own ratings."""
+
+    GetGroups: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.ModelChoice,
+        eigenloom.v1.faces_pb2.Groups,
+    ]
+    """Says which weights are a shape model's shape, and which its texture. Other models have none."""
+
+    GetLandmarks: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.LandmarksRequest,
+        eigenloom.v1.faces_pb2.LandmarksReply,
+    ]
+    """Gives the landmarks of a shape model's synthesized face."""
 
 class FacesServicer(metaclass=abc.ABCMeta):
     @abc.abstractmethod
@@ -310,5 +334,21 @@ class FacesServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[eigenloom.v1.faces_pb2.AxisReply, collections.abc.Awaitable[eigenloom.v1.faces_pb2.AxisReply]]:
         """Gives the direction in which faces change with a label, or with the caller's own ratings."""
+
+    @abc.abstractmethod
+    def GetGroups(
+        self,
+        request: eigenloom.v1.faces_pb2.ModelChoice,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.Groups, collections.abc.Awaitable[eigenloom.v1.faces_pb2.Groups]]:
+        """Says which weights are a shape model's shape, and which its texture. Other models have none."""
+
+    @abc.abstractmethod
+    def GetLandmarks(
+        self,
+        request: eigenloom.v1.faces_pb2.LandmarksRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.LandmarksReply, collections.abc.Awaitable[eigenloom.v1.faces_pb2.LandmarksReply]]:
+        """Gives the landmarks of a shape model's synthesized face."""
 
 def add_FacesServicer_to_server(servicer: FacesServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...

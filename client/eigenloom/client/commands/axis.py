@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--high",
         metavar="CATEGORY",
-        help="and at the high end; one alone is set against all others (default: the two commonest)",
+        help="at the high end; one alone is set against the rest (default: the two commonest)",
     )
     parser.add_argument(
         "--permutations", type=int, default=199, metavar="N", help="shuffled labels (default: 199)"

@@ -1,4 +1,4 @@
-"""The calls of `faces.proto` about memory, recognition and axes."""
+"""The calls of `faces.proto` about memory, recognition, axes and shape."""
 
 from collections.abc import Callable
 from functools import partial
@@ -43,6 +43,16 @@ class ScienceCalls(Calls):
     @explained
     async def FitAxis(self, request: pb.AxisRequest, context: Context) -> pb.AxisReply:
         return await self._answer(replies.axis, request.model, request)
+
+    @explained
+    async def GetGroups(self, choice: pb.ModelChoice, context: Context) -> pb.Groups:
+        return replies.groups(self._catalogue.find(choice))
+
+    @explained
+    async def GetLandmarks(
+        self, request: pb.LandmarksRequest, context: Context
+    ) -> pb.LandmarksReply:
+        return await self._answer(replies.landmarks, request.model, request)
 
     async def _answer(
         self, reply: Callable[[FaceModel, Request], Reply], choice: pb.ModelChoice, request: Request

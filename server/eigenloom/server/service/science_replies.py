@@ -1,4 +1,4 @@
-"""From a request about memory, recognition or axes to its reply. These run on the workers."""
+"""The replies about memory, recognition, axes and shape. They are made on the workers."""
 
 import math
 from contextlib import suppress
@@ -7,11 +7,11 @@ import numpy as np
 
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import eigenvector_indices
-from eigenloom.server.service.calls import _face_in
+from eigenloom.server.service.photographs import projected
 from eigenloom.server.space import axes
 from eigenloom.server.space.learning import gram_of, learning_curve
 from eigenloom.server.space.model import FaceModel, Label
-from eigenloom.server.space.recall import recall
+from eigenloom.server.space.recall import pixel_space, recall
 from eigenloom.server.space.recognition import recognise, thresholds_of
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.labels import pack_label, unpack_label
@@ -24,19 +24,20 @@ _MOST_PASSES = 10_000
 
 
 def prepared(model: FaceModel, photograph: pb.Photograph) -> pb.Picture:
-    return pack_picture(_face_in(photograph, model))
+    return pack_picture(projected(model, photograph).pixels)
 
 
 def recalled(model: FaceModel, request: pb.RecallRequest) -> pb.RecallReply:
-    space, chosen = model.space, request.eigenvectors
+    space, chosen = pixel_space(model.space), request.eigenvectors
+    original = projected(model, request.original) if request.HasField("original") else None
     found = recall(
         space,
         model.eigenvalues,
-        _face_in(request.key, model)[None],
+        projected(model, request.key).pixels[None],
         eigenvectors=eigenvector_indices(chosen, space.rank) if chosen else None,
         rule=request.rule or "widrow-hoff",
         known=unpack_picture(request.known) > 0 if request.HasField("known") else None,
-        originals=_face_in(request.original, model)[None] if request.HasField("original") else None,
+        originals=original.pixels[None] if original else None,
     )
     return pb.RecallReply(
         picture=pack_picture(space.render(found.weights)[0][0]),
@@ -49,24 +50,24 @@ def recalled(model: FaceModel, request: pb.RecallRequest) -> pb.RecallReply:
 def learning(model: FaceModel, request: pb.LearningRequest) -> pb.LearningReply:
     if request.passes > _MOST_PASSES:
         raise InvalidInputError(f"{request.passes} passes are over the limit of {_MOST_PASSES}.")
-    learned = np.flatnonzero(model.learned)
+    space, learned = pixel_space(model.space), np.flatnonzero(model.learned)
     # More faces than eigenvectors would be mixtures of one another, and leave eigenvalues of 0.
-    count = min(len(learned), _MOST_TAUGHT, model.space.rank + int(model.space.origin.any()))
+    count = min(len(learned), _MOST_TAUGHT, space.rank + int(space.origin.any()))
     taught = learned[np.arange(count) * len(learned) // count]
     rate = request.rate if request.HasField("rate") else None
-    curve = learning_curve(gram_of(model.space, model.profiles[taught]), request.passes, rate)
+    curve = learning_curve(gram_of(space, model.profiles[taught]), request.passes, rate)
     return pb.LearningReply(faces=count, **{name: v.tolist() for name, v in vars(curve).items()})
 
 
 def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseReply:
     try:
-        face = _face_in(request.photograph, model)
+        face = projected(model, request.photograph)
     except InvalidInputError as error:
         # Finding no face is an answer here. A damaged file, or a crowd, is still an error.
         if "shows no face" not in str(error.__cause__):
             raise
         return pb.RecogniseReply(verdict="Not a face: the eye finder saw none.", distance=math.inf)
-    found = recognise(model, face, request.count)
+    found = recognise(model, face.pixels, face.landmarks, request.count)
     return pb.RecogniseReply(
         is_face=found.is_face,
         identity=found.identity,
@@ -75,7 +76,7 @@ def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseRe
         faces=[pb.Neighbour(name=name, distance=between) for name, between in found.faces],
         persons=[pb.Neighbour(name=name, distance=between) for name, between in found.persons],
         weights=pack_rows(found.weights),
-        face=pack_picture(face),
+        face=pack_picture(face.pixels),
     )
 
 
@@ -138,6 +139,27 @@ def axis(model: FaceModel, request: pb.AxisRequest) -> pb.AxisReply:
         baseline=found.prediction.baseline,
         ceiling=found.prediction.ceiling,
         p_value=found.prediction.p_value,
+    )
+
+
+def groups(model: FaceModel) -> pb.Groups:
+    return pb.Groups(
+        groups=[
+            pb.Group(name=name, first=indices[0] + 1, last=indices[-1] + 1)
+            for name, indices in model.space.groups.items()
+        ]
+    )
+
+
+def landmarks(model: FaceModel, request: pb.LandmarksRequest) -> pb.LandmarksReply:
+    from eigenloom.server.projection import landmark_file
+
+    weights = unpack_rows(request.weights, model.space.rank)
+    if len(weights) != 1:
+        raise InvalidInputError(f"Give one vector of weights here, not {len(weights)}.")
+    tem = landmark_file(model, weights[0])
+    return pb.LandmarksReply(
+        points=pack_rows(np.asarray(model.space.landmarks(weights[0]))), tem=tem
     )
 
 

@@ -1,7 +1,7 @@
 """Learning the recogniser's thresholds, by cross-validation on the learned faces' Gram matrix."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,41 +9,50 @@ from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.space.decomposition import gram_eigenvectors, gram_matrix
-from eigenloom.server.space.learning import gram_of
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.prediction import Indices, first_places
+from eigenloom.server.space.space import Space
 
 FORMAT_VERSION = 1
 
 _FOLDS = 5
 # Every training runs this, so its work is bounded: only a sample of a large set is refitted.
 _MOST_FACES = 250
+_MOST_BYTES = 1 << 28
 _FACES_KEPT = 0.99  # by each of the two tests of a face
 _LEAST_PERSONS = 2  # with two different photographs, to learn how much one person varies
 _ROUNDING = 0.5  # grey levels: pictures that differ by less are the same
 _CONTRAST_VALUES = 1 << 13
 
 
-def calibrate(model: FaceModel, faces: Pixels) -> dict[str, Any]:
-    """Return thresholds and their rates as JSON, from all the model's (n, *shape) faces."""
+def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) -> dict[str, Any]:
+    """Return thresholds and their rates as JSON.
+
+    It takes all the model's (n, *shape) faces, and their (n, k, 2) landmarks if it has any.
+    """
     space, random = model.space, np.random.default_rng(0)
     learned = np.flatnonzero(model.learned)
     persons = np.array(first_places(model.persons or model.faces))
-    sample = np.sort(random.permutation(learned)[:_MOST_FACES])
-    weights = model.profiles[sample].astype(np.float64) * space.gain
-    if complete := model.eigenvalues.sum() >= model.eigenvalue_total * (1 - 1e-9):
-        gram = gram_of(space, model.profiles[sample])
-    else:
-        gram = gram_matrix(faces[sample].reshape(len(sample), -1))
-    gram /= len(space.origin)
+    complete = model.eigenvalues.sum() >= model.eigenvalue_total * (1 - 1e-9)
+    most = _MOST_FACES if complete else min(_MOST_FACES, max(_MOST_BYTES // (4 * space.size), 20))
+    sample = np.sort(random.permutation(learned)[:most])
+    weights = _in_levels(model, sample)
+    # Each group of weights was fitted apart. What they all leave out counts with the last.
+    parts = space.groups.values() or [range(space.rank)]
+    grams = [(weights[:, part] @ weights[:, part].T, len(part)) for part in parts]
+    left = np.zeros((len(sample), len(sample)))
+    if not complete:
+        left = _gram(space, faces, landmarks, sample) - weights @ weights.T
+        grams[-1] = grams[-1][0] + left, grams[-1][1]
+    centre = model.method != "autoassociator"
 
     # To the test of a face, the hard case is a person whom the model has never seen.
     groups = persons[sample] if len(set(persons[sample])) > 1 else sample
     folds = random.permutation(len(persons))[groups]
     folds = np.unique(folds, return_inverse=True)[1] % _FOLDS
-    outside, as_stranger = _held_out(gram, folds, model)
+    outside, as_stranger = _held_out(grams, folds, centre)
     outside = outside.clip(_ROUNDING)
-    relative = outside / [contrast(faces[index]) for index in sample]
+    relative = outside / np.array([contrast(faces[index]) for index in sample])
     is_face = _passes(outside, folds) & _passes(relative, folds)
     found: dict[str, Any] = {
         "version": FORMAT_VERSION,
@@ -54,16 +63,15 @@ def calibrate(model: FaceModel, faces: Pixels) -> dict[str, Any]:
         "note": "",
     }
 
+    within = _squares_to_learned(model, weights)
     if complete or len(sample) < len(learned):
         # Distances between faces do not depend on a complete model, and hardly on a large one.
-        left = 0 if complete else _outside(model, faces[sample], weights)
-        as_novel = as_stranger = _distances(model, weights, left)
-        gallery = persons[learned]
+        as_novel = as_stranger = np.sqrt(within + left.diagonal().clip(0)[:, None])
     else:
         order = np.argsort(np.argsort(persons[sample] + random.random(len(sample))))
-        as_novel, gallery = _held_out(gram, order % _FOLDS, model)[1], persons[sample]
-    duplicates = _distances(model, weights, 0) < _ROUNDING
-    same = persons[sample, None] == gallery
+        as_novel = _held_out(grams, order % _FOLDS, centre)[1]
+    duplicates = within < _ROUNDING**2
+    same = persons[sample, None] == persons[learned]
     own = np.where(same & ~duplicates, as_novel, np.inf).min(axis=1)
     rival, stranger = (np.where(same, np.inf, d).min(axis=1) for d in (as_novel, as_stranger))
 
@@ -92,45 +100,63 @@ def contrast(face: Pixels) -> float:
     return max(float(face[::step, ::step].std(dtype=np.float32)), 1)
 
 
-def _held_out(gram: Floats, folds: Indices, model: FaceModel) -> tuple[Floats, Floats]:
-    """Refit the model without each fold, from the faces' (n, n) dot products.
+def _in_levels(model: FaceModel, indices: Indices) -> Floats:
+    """Return some faces' (n, rank) weights, scaled so that distances are in grey levels."""
+    return model.profiles[indices] * np.float64(model.space.gain / math.sqrt(model.space.size))
+
+
+def _gram(space: Space, faces: Pixels, landmarks: Floats | None, sample: Indices) -> Floats:
+    """Return the (n, n) mean products of some faces' features."""
+    rows = (
+        space.features(faces[[n]], None if landmarks is None else landmarks[[n]]) for n in sample
+    )
+    first = next(rows)[0]
+    features = np.empty((len(sample), len(first)), np.float32)
+    features[0] = first
+    for place, row in enumerate(rows, 1):
+        features[place] = row
+    return gram_matrix(features) / space.size
+
+
+def _held_out(
+    grams: Sequence[tuple[Floats, int]], folds: Indices, centre: bool
+) -> tuple[Floats, Floats]:
+    """Refit without each fold, from (n, n) dot products and a rank for each group of weights.
 
     Returns each face's (n,) distance from that face space, and its (n, n) distances from the
     faces as that space draws them; those of its own fold are infinite.
     """
-    centre = bool(model.space.origin.any())
-    outside, between = np.empty(len(gram)), np.full(gram.shape, np.inf)
+    outside, between = np.empty(len(folds)), np.full((len(folds), len(folds)), np.inf)
     for fold in set(folds):
         test, train = folds == fold, folds != fold
-        values, vectors = gram_eigenvectors(gram[np.ix_(train, train)], centre=centre)
-        if centre:
-            means = gram[train].mean(axis=0)
-            dots = gram - means - means[:, None] + means[train].mean()
-        else:
-            dots, vectors = gram, vectors / np.sqrt(gram.diagonal()[train])
-        weights = dots[:, train] @ (vectors.T / np.sqrt(values))[:, : model.space.rank]
-        squares = (dots.diagonal()[test] - np.square(weights[test]).sum(axis=1)).clip(0)
+        refits = [_refit(gram, rank, train, centre) for gram, rank in grams]
+        weights = np.hstack([part for part, _ in refits])
+        squares = np.sum([left[test] for _, left in refits], axis=0)
         outside[test] = np.sqrt(squares)
         within = _squared_distances(weights[test], weights[train])
         between[np.ix_(test, train)] = np.sqrt(within + squares[:, None])
     return outside, between
 
 
-def _outside(model: FaceModel, faces: Pixels, weights: Floats) -> Floats:
-    """Return the (n,) mean squares that the model leaves of (n, *shape) faces."""
-    origin = model.space.origin
-    squares = [np.square(face.ravel() - origin).sum(dtype=np.float64) for face in faces]
-    return np.asarray((squares - np.square(weights).sum(axis=1)).clip(0) / len(origin))
+def _refit(
+    gram: Floats, rank: int, train: NDArray[np.bool_], centre: bool
+) -> tuple[Floats, Floats]:
+    """Return every face's weights on the eigenvectors of some, and the (n,) squares left out."""
+    values, vectors = gram_eigenvectors(gram[np.ix_(train, train)], centre=centre)
+    if centre:
+        means = gram[train].mean(axis=0)
+        gram = gram - means - means[:, None] + means[train].mean()
+    else:
+        vectors /= np.sqrt(gram.diagonal()[train])
+    weights = gram[:, train] @ (vectors.T / np.sqrt(values))[:, :rank]
+    return weights, (gram.diagonal() - np.square(weights).sum(axis=1)).clip(0)
 
 
-def _distances(model: FaceModel, weights: Floats, outside: Floats | float) -> Floats:
-    """Return the (n, learned) distances of faces that lie (n,) mean squares outside face space."""
+def _squares_to_learned(model: FaceModel, weights: Floats) -> Floats:
+    """Return the (n, learned) squared distances within face space."""
     learned = np.flatnonzero(model.learned)
-    parts = [
-        _squared_distances(weights, model.profiles[part].astype(np.float64) * model.space.gain)
-        for part in np.array_split(learned, 1 + len(learned) // 1024)
-    ]
-    return np.asarray(np.sqrt(np.hstack(parts) / len(model.space.origin) + np.c_[outside]))
+    parts = np.array_split(learned, 1 + len(learned) // 1024)
+    return np.hstack([_squared_distances(weights, _in_levels(model, part)) for part in parts])
 
 
 def _squared_distances(left: Floats, right: Floats) -> Floats:

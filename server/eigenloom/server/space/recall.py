@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.face_space import FaceSpace
+from eigenloom.server.space.space import Space
 
 RULES = ("widrow-hoff", "hebbian")
 
@@ -28,8 +29,18 @@ class Recalled:
     rmse: Floats  # (n,) in grey levels, of the pictures clipped to black and white
 
 
+def pixel_space(space: Space) -> FaceSpace:
+    """Refuse a model that is not a linear memory of pixels."""
+    if not isinstance(space, FaceSpace):
+        raise InvalidInputError(
+            "The paper's memory is one of pixels, and this model warps them. Use `project`, or a "
+            "model trained with --method autoassociator or pca."
+        )
+    return space
+
+
 def recall(
-    space: FaceSpace,
+    space: Space,
     eigenvalues: Floats,
     keys: Pixels | Floats,
     *,
@@ -43,6 +54,7 @@ def recall(
     `known` is an (H, W) mask of the pixels to use. The cosine and the error compare each recall
     with its (n, *shape) `originals` or, without them, with the known pixels of its key.
     """
+    space = pixel_space(space)
     if rule not in RULES:
         raise InvalidInputError(f"There is no rule {rule[:40]!r}. Use {' or '.join(RULES)}.")
     used = np.arange(space.rank) if eigenvectors is None else np.asarray(eigenvectors, np.intp)

@@ -38,16 +38,18 @@ def thresholds_of(model: FaceModel) -> Mapping[str, Any]:
     return model.thresholds
 
 
-def recognise(model: FaceModel, face: Pixels, count: int = 5) -> Recognition:
+def recognise(
+    model: FaceModel, face: Pixels, landmarks: Floats | None = None, count: int = 5
+) -> Recognition:
     """Judge an aligned (*shape) face, and list the `count` nearest learned faces and persons."""
-    space = model.space
-    weights = space.project(face[None])[0]
-    residual = space.synthesize(weights) - face
-    distance = math.sqrt(np.mean(np.square(residual), dtype=np.float64))
+    space, points = model.space, None if landmarks is None else landmarks[None]
+    weights = space.project(face[None], points)[0]
+    residual = space.features(face[None], points) - space.features_of(weights[None])
+    distance = math.sqrt(np.square(residual).sum(dtype=np.float64) / space.size)
 
     learned = np.flatnonzero(model.learned)
     offsets = model.profiles[learned] - weights
-    within = np.einsum("ij,ij->i", offsets, offsets) * space.gain**2 / len(space.origin)
+    within = np.einsum("ij,ij->i", offsets, offsets) * space.gain**2 / space.size
     # Without the part outside face space, a stranger shrinks toward the mean and seems near to all.
     distances = np.sqrt(within + distance**2)
     ranked = [(learned[at], float(distances[at])) for at in np.argsort(distances, kind="stable")]
