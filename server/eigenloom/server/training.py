@@ -15,6 +15,7 @@ from eigenloom.server.photos.labels import Labelling
 from eigenloom.server.photos.listing import Listing
 from eigenloom.server.photos.preparation import Preparation, make_face
 from eigenloom.server.space.blocks import Workers
+from eigenloom.server.space.calibration import calibrate
 from eigenloom.server.space.fit import check_job, check_options, fit_model
 from eigenloom.server.space.model import FaceModel
 
@@ -68,13 +69,14 @@ def train(
 ) -> FaceModel:
     """Fit a model that keeps the faces' preparation, credit, persons and labels."""
     labelling = labelling or Labelling()
-    return replace(
+    model = replace(
         _fit(faces, options, workers),
         preparation=faces.preparation.to_json(),
         persons=labelling.persons,
         labels=labelling.labels,
         credit=faces.credit,
     )
+    return replace(model, thresholds=calibrate(model, faces.pixels, faces.landmarks))
 
 
 def _fit(faces: FaceSet, options: TrainingOptions, workers: Workers | None) -> FaceModel:

@@ -1,4 +1,4 @@
-"""Google's face, mesh and iris models (Apache-2.0), taken once from the mediapipe wheel."""
+"""Google's face, mesh, iris and outline models (Apache-2.0), taken once from the mediapipe wheel."""
 
 import hashlib
 import os
@@ -19,10 +19,12 @@ from eigenloom.server.photos.cache import cache_folder
 DETECTOR = "face_detection_short_range.tflite"
 MESH = "face_landmark.tflite"
 IRIS = "iris_landmark.tflite"
+SEGMENTER = "selfie_segmentation.tflite"
 _SHA256 = {
     DETECTOR: "bbff11cebd1eb27a1e004cae0b0e63ec8c551cbf34a4451148b4908b8db3eca8",
     MESH: "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
     IRIS: "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f",
+    SEGMENTER: "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c",
 }
 # The wheel is only unzipped, so the same one serves every system.
 _WHEEL = (
@@ -38,7 +40,7 @@ _recent_failures: TTLCache[Path, str] = TTLCache(maxsize=8, ttl=10)
 
 
 def landmark_models(folder: Path | None = None) -> Path:
-    """Return a folder that holds the three models, downloading them if it does not yet.
+    """Return a folder that holds the models, downloading them if it does not yet.
 
     The default is the folder that EIGENLOOM_LANDMARKS names, or else one in the cache.
     """

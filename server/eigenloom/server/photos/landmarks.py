@@ -33,6 +33,10 @@ class _Template:
     mouth: Sequence[int]
 
 
+# Found landmarks are two pupils, the 468 points of the mesh, and then the outline of the head.
+FOUND_ON_FACE, FOUND_POINTS = 470, 500
+
+
 def _mesh_line(*points: int) -> Line:
     return Line(tuple(2 + point for point in (*points, points[0])), closed=False)
 
@@ -46,8 +50,9 @@ MESH_LINES = (
     _mesh_line(300, 293, 334, 296, 336, 285, 295, 282, 283, 276),
     _mesh_line(168, 188, 198, 129, 98, 2, 327, 358, 420, 412),
     _mesh_line(10, 297, 284, 389, 454, 361, 397, 378, 152, 149, 172, 132, 234, 162, 54, 67),
+    Line(tuple(range(FOUND_ON_FACE, FOUND_POINTS)), closed=False),
 )
-"""The eyes, lips, brows, nose and outline, among two pupils and the 468 points of the mesh."""
+"""The eyes, lips, brows, nose, face and head, among found landmarks."""
 
 _DLIB_EYES = (range(36, 42), range(42, 48))
 _WEBMORPH = _Template((range(1), range(1, 2)), (range(2, 10), range(10, 18)), range(87, 109))
@@ -55,7 +60,7 @@ _TEMPLATES = {
     68: _Template(_DLIB_EYES, _DLIB_EYES, range(48, 68)),
     179: _WEBMORPH,
     189: _WEBMORPH,
-    470: _Template(
+    FOUND_POINTS: _Template(
         _WEBMORPH.pupils, (MESH_LINES[0].points, MESH_LINES[1].points), MESH_LINES[2].points
     ),
 }

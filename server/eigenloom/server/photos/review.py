@@ -13,6 +13,7 @@ _MINIATURE = (16, 20)
 _NEAR = 0.04  # the RMS difference of near copies, as a share of their contrast
 _NEIGHBOURS = 48
 _LEAST_LIKENESS = 0.4  # as a share of the set's median likeness
+_LEAST_DEVIATIONS = 3  # below that median, by a robust estimate of the set's spread
 _FEWEST_TO_JUDGE = 5
 
 
@@ -49,7 +50,11 @@ def find_outliers(faces: Pixels, inner: Box) -> list[int]:
         return []
     patterns = np.stack([_features(face, inner) for face in faces])
     likeness = patterns @ np.median(patterns, axis=0)
-    return [int(at) for at in np.flatnonzero(likeness < _LEAST_LIKENESS * np.median(likeness))]
+    usual = np.median(likeness)
+    # In a set that is loosely aligned throughout, a poor likeness is nothing to single out.
+    spread = 1.4826 * np.median(abs(likeness - usual))
+    least = min(_LEAST_LIKENESS * usual, usual - _LEAST_DEVIATIONS * spread)
+    return [int(at) for at in np.flatnonzero(likeness < least)]
 
 
 def _features(face: Pixels, inner: Box) -> Floats:

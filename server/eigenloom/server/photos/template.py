@@ -11,13 +11,20 @@ from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.photos.decoding import Picture, UnusableError
 from eigenloom.server.photos.eyes import check_on_face, find_eyes
 from eigenloom.server.photos.framing import Framing
-from eigenloom.server.photos.landmarks import MESH_LINES, Landmarks, Line, pupils_of
+from eigenloom.server.photos.landmarks import (
+    FOUND_ON_FACE,
+    FOUND_POINTS,
+    MESH_LINES,
+    Landmarks,
+    Line,
+    pupils_of,
+)
 from eigenloom.server.photos.procrustes import framing_onto, mean_shape, shape_distance
 
 MOST_POINTS = 2000
 
 _OVERHANG = 0.01  # of the photograph's side: how far outside it a file's point may lie
-_MOST_DISTANCE = 0.4  # from the template; London's faces reach 0.1, and heads turned aside 0.3
+_MOST_DISTANCE = 0.4  # from the template; London's faces reach 0.14
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +59,7 @@ class Template:
                 f"has {len(points)} landmarks, but the model's template has {len(own)}: "
                 "use that template, or leave the landmark file out"
             )
+        own, points = _on_face(own), _on_face(points)
         if shape_distance(points, own) > _MOST_DISTANCE:
             raise UnusableError(
                 "has landmarks that do not lie as the other faces' do, as if mirrored or in "
@@ -73,9 +81,12 @@ class Template:
 
 
 def find_landmarks(photograph: bytes | Pixels) -> Landmarks:
-    """Return the one face's pupils, which WebMorph expects first, and then its mesh."""
-    mesh, pupils, _ = find_eyes(photograph)
-    return Landmarks(np.concatenate([pupils, mesh.points]), MESH_LINES)
+    """Return the one face's pupils, which WebMorph expects first, its mesh and its outline."""
+    from eigenloom.server.photos.outline import find_outline
+
+    mesh, pupils, picture = find_eyes(photograph)
+    outline = find_outline(picture, mesh.points, pupils)
+    return Landmarks(np.concatenate([pupils, mesh.points, outline]), MESH_LINES)
 
 
 def check_points(landmarks: Landmarks) -> None:
@@ -105,12 +116,18 @@ def carried(points: Floats, start: Floats, end: Floats) -> Floats:
     """Carry (k, 2) points on one face to another, given the (m, 2) found landmarks of each."""
     from scipy.interpolate import RBFInterpolator
 
-    # Far from the mesh, at ears and neck, only the head's place, size and turn are known.
+    # Hair may hide the ears and neck, so the outline is no guide to where they are.
+    start, end = _on_face(start), _on_face(end)
     framing = framing_onto(start, end, (0, 0))
     moves = RBFInterpolator(
         start, framing.from_photograph(end) - start, kernel="linear", smoothing=0.5
     )
     return framing.to_photograph(points + moves(points))
+
+
+def _on_face(points: Floats) -> Floats:
+    """Leave out the outline of found (k, 2) landmarks: a hairstyle must not move the face."""
+    return points[:FOUND_ON_FACE] if len(points) == FOUND_POINTS else points
 
 
 def _eyes_of_unknown(mean: Floats, points: Floats, read: Callable[[], bytes]) -> Floats:

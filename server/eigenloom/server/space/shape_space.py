@@ -1,6 +1,5 @@
 """Faces as a texture in the mean shape, warped to a shape of their own."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -19,7 +18,7 @@ from eigenloom.server.space.warp import resample
 _REMEMBERED_BYTES = 48 << 20  # of the newest textures, and as many maps
 _WARP_WORK = 60  # multiplications for each value that take as long as the warp does
 _BATCH_VALUES = 1 << 24
-_SHOWN_MOVE = 0.012  # of the frame's height: how far the `stretch` tone moves a typical landmark
+_SHOWN_MOVE = 0.02  # of the frame's height: the farthest that the `stretch` tone moves a landmark
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +119,7 @@ class ShapeSpace(Space):
         """
         departure = self.texture_change(weights)
         offsets = self.shapes.texture_change(weights[self.warping])
-        move = math.sqrt(2 * np.square(offsets, dtype=float).mean())
+        move = float(np.hypot(*offsets.T).max())
         if move > 1e-20:
             scale = _SHOWN_MOVE * self.shape[0] / move
             mean = self.textures.origin.reshape(self.shape)
