@@ -4,6 +4,7 @@ import json
 import keyword
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -98,6 +99,13 @@ class ConditionsWriter:
 
 
 def _cell(value: object) -> object:
-    # PsychoPy runs a cell in brackets as Python: square ones in CSV, and round ones too in Excel.
-    bracketed = isinstance(value, str) and value[:1] + value[-1:] in ("[]", "()")
-    return f"'{value}" if bracketed else value
+    """Put an apostrophe, as a spreadsheet would, before text that PsychoPy would not keep as text.
+
+    It runs a cell in brackets as Python, and turns the name 001_03 into 103.0, or stops at it.
+    """
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError):
+        float(value.replace(",", "."))
+        return f"'{value}"
+    return f"'{value}" if value[:1] + value[-1:] in ("[]", "()") else value

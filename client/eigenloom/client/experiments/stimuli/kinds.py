@@ -49,7 +49,7 @@ def continuum(
                 "face_b": end.name,
                 "share_b": round(share, 9),
             }
-            yield Stimulus(f"{100 * share:.4g}%", start.weights + share * change, conditions)
+            yield Stimulus(f"morph {100 * share:.4g}%", start.weights + share * change, conditions)
 
     settings = {"a": start.name, "b": end.name, "steps": steps, "only": only}
     return Design("continuum", model.hash, steps, stimuli, settings)
@@ -123,7 +123,7 @@ def averages(model: Model, *labels: str) -> Design:
     def stimuli() -> Iterator[Stimulus]:
         for values, numbers in members.items():
             columns = {f"label_{label}": value for label, value in zip(labels, values, strict=True)}
-            name = " ".join(map(as_text, values))
+            name = "mean " + " ".join(map(as_text, values))
             yield Stimulus(name, mean_profile(model, numbers), {**columns, "n_faces": len(numbers)})
 
     return Design("averages", model.hash, len(members), stimuli, {"labels": labels})

@@ -107,10 +107,10 @@ def as_json(value: object) -> str:
 
 def digest(path: Path) -> str:
     """Return a file's SHA-256. Text is hashed with LF line ends, since Git changes them."""
-    hashed = hashlib.sha256()
+    hashed, is_text = hashlib.sha256(), path.suffix in (".csv", ".js")
     with path.open("rb") as file:
         for line in file:
-            hashed.update(line.replace(b"\r\n", b"\n") if path.suffix in (".csv", ".js") else line)
+            hashed.update(line.replace(b"\r\n", b"\n") if is_text else line)
     return hashed.hexdigest()
 
 
