@@ -1,0 +1,38 @@
+"""Turn the records of a study into tables and pictures.
+
+The model that the study ran on must be served.
+"""
+
+import argparse
+from pathlib import Path
+
+from eigenloom.client.commands.server_options import add_server_arguments, server_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "records",
+        type=Path,
+        nargs="+",
+        metavar="RECORDS",
+        help="a folder of records, or some files",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="where to write (default: analysis, in the folder of records)",
+    )
+    add_server_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from eigenloom.client.experiments.studies import analyse, read_records
+
+    records = read_records(*arguments.records)
+    output = arguments.output or records[0].path.with_name("analysis")
+    with server_from(arguments) as server:
+        findings = analyse(server.model(arguments.model or records[0].header.model), records)
+        findings.save(output)
+    print(*findings.summary, f"Tables and pictures are in {output}", sep="\n")

@@ -1,0 +1,40 @@
+"""From the records of a study to its tables and pictures."""
+
+from collections.abc import Sequence
+
+from eigenloom.client import Model
+from eigenloom.client.experiments.studies.analysis import (
+    composite,
+    ratings,
+    reverse_correlation,
+    staircases,
+    trials,
+)
+from eigenloom.client.experiments.studies.analysis.findings import Findings
+from eigenloom.client.experiments.studies.records import Record, check_one_study
+from eigenloom.errors import InvalidInputError, ModelMismatchError
+
+_ANALYSES = {
+    "ratings": ratings.add_findings,
+    "reverse_correlation": reverse_correlation.add_findings,
+    "staircases": staircases.add_findings,
+    "composite": composite.add_findings,
+}
+
+
+def analyse(model: Model, records: Sequence[Record]) -> Findings:
+    """Analyse records of one study, finished or not. `model` is the one that they were made on."""
+    answered = [record for record in records if record.entries]
+    if not answered:
+        raise InvalidInputError("These records hold no trials yet.")
+    check_one_study(records)
+    header = records[0].header
+    if header.model_hash != model.hash:
+        raise ModelMismatchError(
+            f"The records were made with the model {header.model!r} ({header.model_hash[:12]}), "
+            f"not with {model.name!r} ({model.hash[:12]}). Serve the one that they were made with."
+        )
+    findings = Findings(model)
+    trials.add_findings(findings, records)
+    _ANALYSES[header.study["procedure"]](findings, answered)
+    return findings

@@ -1,0 +1,83 @@
+"""Each run's composite and, where the target is known, how near it came."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenloom.arrays import Floats
+from eigenloom.client import Model
+from eigenloom.client.experiments.studies.analysis.figures import COLOURS, INK, Plot, face_sheet
+from eigenloom.client.experiments.studies.analysis.findings import (
+    Findings,
+    about,
+    shown,
+    title,
+    truth,
+    who,
+)
+from eigenloom.client.experiments.studies.procedures.composite import Composite
+from eigenloom.client.experiments.studies.records import Record
+
+
+def add_findings(findings: Findings, records: Sequence[Record]) -> None:
+    model, design = findings.model, records[0].study.procedure
+    assert isinstance(design, Composite)
+    rows, rounds, curves, captions = [], [], [], []
+    for record in records:
+        course = design.course(record.header.materials)
+        guesses = [course.composite]
+        for entry in record.entries:
+            course.learn(entry.trial, entry.answer)
+            guesses.append(course.composite)
+        findings.faces[record.header.stem] = guesses[-1]
+        rows.append(about(record) | {"recognised": record.entries[-1].answer.final})
+        steps = sorted({round(n) for n in np.linspace(0, len(record.entries), 6)})
+        faces = [guesses[step] for step in steps]
+        labels = [f"Round {step}" if step else "Average face" for step in steps]
+        captions.append(title(record))
+        target = truth(record).get("template", record.header.materials.get("target"))
+        if target is not None:
+            distances = _distances(model, guesses, np.array(target))
+            ratios = [d / distances[0] if distances[0] else None for d in distances]
+            scores = [{"rmse": d, "ratio": r} for d, r in zip(distances, ratios, strict=True)]
+            rows[-1] |= scores[-1]
+            rounds += [who(record) | {"round": n} | score for n, score in enumerate(scores)]
+            curves += [np.array(ratios)] if distances[0] else []
+            faces, labels = [*faces, np.array(target)], [*labels, "Target"]
+            captions[-1] += f"\ndistance {shown(ratios[-1])}"
+        findings.figures[f"runs/{record.header.stem}"] = face_sheet(
+            f"{title(record)}: the composite, round by round", model, faces, labels
+        )
+    composites = list(findings.faces.values())
+    findings.figures["participants"] = face_sheet("Composites", model, composites, captions)
+    findings.faces["group"] = np.mean(composites, axis=0)
+    findings.tables |= {"participants": rows, "rounds": rounds}
+    if curves:
+        _add_progress(findings, curves, design.rounds)
+
+
+def _distances(model: Model, guesses: Sequence[Floats], target: Floats) -> list[float]:
+    """Return the RMS difference, in grey levels, of each guess's picture from the target's."""
+    wanted = model.render(target).astype(np.float32)
+    return [float(np.sqrt(np.mean((face.image - wanted) ** 2))) for face in model.stream(guesses)]
+
+
+def _add_progress(findings: Findings, curves: Sequence[Floats], rounds: int) -> None:
+    top = max(1.0, *(float(curve.max()) for curve in curves))
+    plot = Plot(
+        "Distance from the target: each run, and the median",
+        ("Round", (0, rounds)),
+        ("Pixel distance, over the average face's", (0, top)),
+    )
+    for curve in curves:
+        plot.line(range(len(curve)), curve, COLOURS[0], 1)
+    # A run that has ended keeps its last composite.
+    held = [np.pad(curve, (0, rounds + 1 - len(curve)), "edge") for curve in curves]
+    median = np.median(held, axis=0)
+    plot.line(range(rounds + 1), median, INK, 3)
+    findings.figures["group"] = plot.image()
+    findings.tables["group"] = [{"runs": len(curves), "median_ratio": float(median[-1])}]
+    findings.summary.append(
+        f"The median composite is {median[-1]:.2f} times as far from its target as the average "
+        "face is, in pixels."
+    )

@@ -1,0 +1,119 @@
+"""Sheets of faces and plain plots, drawn with Pillow."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import as_file, files
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw, ImageFont
+
+from eigenloom.arrays import Floats
+from eigenloom.client import Model
+
+INK = "#222222"
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # Okabe and Ito's, for any colour vision
+
+Scale: TypeAlias = tuple[str, tuple[float, float]]
+"""A plot's label for x or y, and the span."""
+
+_FACE_HEIGHT, _COLUMNS, _MOST_FACES = 224, 7, 140
+_GAP, _LINE, _HEADING = 12, 20, 46
+_PLOT, _FRAME = (620, 440), (72, 56, 594, 376)
+_FINE = 2  # Pillow draws no smooth lines, so plots are drawn large and reduced
+
+
+def face_sheet(
+    heading: str, model: Model, faces: Sequence[Floats], captions: Sequence[str]
+) -> Image.Image:
+    """Lay out the pictures of (rank,) weights, each over a caption of up to two lines."""
+    if len(faces) > _MOST_FACES:
+        heading, faces = f"{heading} (the first {_MOST_FACES})", faces[:_MOST_FACES]
+    rows = math.ceil(len(faces) / _COLUMNS)
+    columns = math.ceil(len(faces) / rows)
+    size = round(_FACE_HEIGHT * model.shape[1] / model.shape[0]), _FACE_HEIGHT
+    across, down = size[0] + _GAP, size[1] + 2 * _LINE + _GAP
+    width = max(_GAP + columns * across, round(_font(16).getlength(heading)) + 2 * _GAP)
+    sheet = Image.new("RGB", (width, _HEADING + rows * down), "white")
+    pen = ImageDraw.Draw(sheet)
+    _write(pen, (_GAP, _HEADING / 2), heading, 16, width, "lm")
+    for at, face in enumerate(model.stream(faces)):
+        x, y = _GAP + at % columns * across, _HEADING + at // columns * down
+        sheet.paste(Image.fromarray(face.image).resize(size, Image.Resampling.LANCZOS), (x, y))
+        for row, line in enumerate(captions[at].splitlines()[:2]):
+            _write(pen, (x + size[0] / 2, y + size[1] + _LINE * (row + 0.7)), line, 13, size[0])
+    return sheet
+
+
+def side_by_side(left: Image.Image, right: Image.Image) -> Image.Image:
+    return Image.fromarray(np.hstack([np.asarray(left), np.asarray(right)]))
+
+
+class Plot:
+    def __init__(self, heading: str, x: Scale, y: Scale) -> None:
+        self._spans = np.array([x[1], y[1]], float)
+        self._image = Image.new("RGB", (_PLOT[0] * _FINE, _PLOT[1] * _FINE), "white")
+        self._pen = pen = ImageDraw.Draw(self._image)
+        left, top, right, bottom = (edge * _FINE for edge in _FRAME)
+        small, room = 13 * _FINE, right - left
+        _write(pen, (left, top / 2), heading, 16 * _FINE, room, "lm")
+        _write(pen, ((left + right) / 2, bottom + 44 * _FINE), x[0], small, room)
+        label = Image.new("RGB", (bottom - top, 2 * small), "white")
+        _write(ImageDraw.Draw(label), (label.width / 2, small), y[0], small, label.width)
+        self._image.paste(label.rotate(90, expand=True), (6 * _FINE, top))
+        for tick in _ticks(*x[1]):
+            self.line([tick, tick], y[1], "#e6e6e6", 1)
+            _write(pen, (self._points([tick], [0])[0][0], bottom + 18 * _FINE), f"{tick:g}", small)
+        for tick in _ticks(*y[1]):
+            self.line(x[1], [tick, tick], "#e6e6e6", 1)
+            place = left - 10 * _FINE, self._points([0], [tick])[0][1]
+            _write(pen, place, f"{tick:g}", small, anchor="rm")
+
+    def line(self, x: ArrayLike, y: ArrayLike, colour: str, width: float = 1.5) -> None:
+        if len(points := self._points(x, y)) > 1:
+            self._pen.line(points, colour, round(width * _FINE), "curve")
+
+    def dots(self, x: ArrayLike, y: ArrayLike, colour: str, radii: Iterable[float]) -> None:
+        for (across, down), radius in zip(self._points(x, y), radii, strict=True):
+            reach = min(radius, 12) * _FINE
+            box = across - reach, down - reach, across + reach, down + reach
+            self._pen.ellipse(box, colour, "white", _FINE)
+
+    def image(self) -> Image.Image:
+        return self._image.reduce(_FINE)
+
+    def _points(self, x: ArrayLike, y: ArrayLike) -> list[tuple[float, float]]:
+        left, top, right, bottom = _FRAME
+        shares = (np.array([x, y], float).T - self._spans[:, 0]) / np.ptp(self._spans, axis=1)
+        points = _FINE * (shares * (right - left, top - bottom) + (left, bottom))
+        return [(across, down) for across, down in points.tolist()]
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    least = (high - low) / 6.5
+    step = next(s for n in (1, 2, 5, 10) if (s := n * 10 ** math.floor(math.log10(least))) >= least)
+    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return [round(count * step, 9) for count in counts]
+
+
+def _write(
+    pen: ImageDraw.ImageDraw,
+    place: tuple[float, float],
+    text: str,
+    size: int,
+    room: float = math.inf,
+    anchor: str = "mm",
+) -> None:
+    """Write one line, smaller if it would not fit: names may differ only at their ends."""
+    text = " ".join(text.split())
+    while size > 6 and _font(size).getlength(text) > room:
+        size -= 1
+    pen.text(place, text, INK, _font(size), anchor)
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    with as_file(files("eigenloom.client") / "window/fonts/Inter-Regular.otf") as path:
+        return ImageFont.truetype(path, size)

@@ -1,0 +1,85 @@
+"""What an analysis found, and writing it to a folder."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from eigenloom.arrays import Floats
+from eigenloom.client import Axis, Model
+from eigenloom.client.experiments.studies.records import Record
+from eigenloom.formats.files import replacing
+from eigenloom.formats.tables import write_table
+
+Row: TypeAlias = dict[str, Any]
+
+
+@dataclass
+class Findings:
+    """Each key is also the name of the file that `save` writes."""
+
+    model: Model
+    summary: list[str] = field(default_factory=list)
+    tables: dict[str, list[Row]] = field(default_factory=dict)
+    figures: dict[str, Image.Image] = field(default_factory=dict)
+    faces: dict[str, Floats] = field(default_factory=dict)  # (rank,) weights
+    axis: Axis | None = None  # from ratings
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        folder = Path(folder)
+        weights = [
+            {"face": name, "model_hash": self.model.hash}
+            | {f"w{n}": weight for n, weight in enumerate(face.tolist(), 1)}
+            for name, face in self.faces.items()
+        ]
+        for name, rows in (self.tables | {"weights": weights}).items():
+            if rows:
+                columns = list(dict.fromkeys(column for row in rows for column in row))
+                cells = ([_cell(row.get(column)) for column in columns] for row in rows)
+                write_table(folder / f"{name}.csv", columns, cells)
+        for name, figure in self.figures.items():
+            with replacing(folder / f"{name}.png") as partial:
+                figure.save(partial, "PNG", compress_level=3)
+        for name, face in self.faces.items():
+            self.model.save(folder / "faces" / f"{name}.png", face)
+        with replacing(folder / "summary.txt") as partial:
+            partial.write_text("\n".join(self.summary) + "\n", encoding="utf-8")
+
+
+def who(record: Record) -> Row:
+    """Return the columns that say whose result a row is."""
+    return {"participant": record.header.participant, "run": record.header.run}
+
+
+def about(record: Record) -> Row:
+    return who(record) | {"trials": len(record.entries), "complete": record.complete}
+
+
+def title(record: Record) -> str:
+    header = record.header
+    return header.participant + (f", run {header.run}" if header.run > 1 else "")
+
+
+def truth(record: Record) -> dict[str, Any]:
+    """Return what a simulated observer hid, or nothing for any other."""
+    return dict(record.header.observer.get("truth", {}))
+
+
+def correlation(first: Floats, second: Floats) -> float | None:
+    """Return Pearson's r, or None where there is too little variation to have one."""
+    if len(first) < 3 or not (np.ptp(first) and np.ptp(second)):
+        return None
+    return float(np.corrcoef(first, second)[0, 1])
+
+
+def shown(value: float | None, form: str = ".2f") -> str:
+    return "unknown" if value is None else format(value, form)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"  # as R, pandas and spreadsheets all read them
+    return float(f"{value:.9g}") if isinstance(value, float) else value

@@ -1,0 +1,74 @@
+"""Classification images, for each run and for the group."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenloom.arrays import Floats
+from eigenloom.client.experiments.studies.analysis.classification import CUT_OFF, Evidence
+from eigenloom.client.experiments.studies.analysis.figures import face_sheet
+from eigenloom.client.experiments.studies.analysis.findings import (
+    Findings,
+    Row,
+    about,
+    correlation,
+    shown,
+    title,
+    truth,
+)
+from eigenloom.client.experiments.studies.records import Record
+
+
+def add_findings(findings: Findings, records: Sequence[Record]) -> None:
+    model, materials = findings.model, records[0].header.materials
+    base, varied, deviations = (materials[key] for key in ("base", "varied", "deviations"))
+
+    def add_image(name: str, evidence: Evidence) -> Floats:
+        """Every image is as far from the base face as a typical trial's faces were."""
+        offset = np.zeros_like(base)
+        offset[varied] = evidence.template(deviations) * np.linalg.norm(deviations)
+        findings.faces[name] = base + offset
+        return offset
+
+    rows, captions, group = [], [], None
+    for record in records:
+        chosen = np.array(
+            [trial.weights[answer.choice - 1] for trial, answer, *_ in record.entries]
+        )
+        random = np.random.default_rng(record.header.seed)
+        evidence = Evidence.of((chosen - base)[:, varied] / deviations, random)
+        group = evidence if group is None else group + evidence
+        offset = add_image(record.header.stem, evidence)
+        left = np.mean([entry.answer.choice == 1 for entry in record.entries])
+        rows.append(about(record) | _statistics(evidence) | {"left_share": float(left)})
+        if template := truth(record).get("template", ()):
+            rows[-1]["template_r"] = correlation(offset[varied], (template - base)[varied])
+        note = "" if evidence.informative else " (chance)"
+        captions.append(f"{title(record)}\ninfoVal {shown(evidence.infoval, '.1f')}{note}")
+    assert group is not None
+    findings.figures["participants"] = face_sheet(
+        "Classification images", model, list(findings.faces.values()), captions
+    )
+    findings.faces["group-anti"] = base - add_image("group", group)
+    verdict = "above" if group.informative else "no better than"
+    findings.figures["group"] = face_sheet(
+        f"The group: infoVal {shown(group.infoval, '.1f')}, {verdict} chance",
+        model,
+        [findings.faces["group-anti"], base, findings.faces["group"]],
+        ["Anti-image", "Base face", "Classification image"],
+    )
+    findings.tables["participants"] = rows
+    findings.tables["group"] = [{"runs": len(rows), "trials": group.trials} | _statistics(group)]
+    findings.summary += [
+        f"The group's image is {verdict} chance: infoVal {shown(group.infoval)}, "
+        f"p = {group.p_value:.2g}, split-half reliability {shown(group.reliability)}.",
+        f"{sum(row['informative'] for row in rows)} of {len(rows)} individual images pass the "
+        f"infoVal cut-off of {CUT_OFF}.",
+    ]
+    if recovered := [row["template_r"] for row in rows if row.get("template_r") is not None]:
+        findings.summary.append(f"Mean r with the hidden templates: {np.mean(recovered):.2f}.")
+
+
+def _statistics(evidence: Evidence) -> Row:
+    names = ("infoval", "p_value", "informative", "split_half", "reliability")
+    return {name: getattr(evidence, name) for name in names}

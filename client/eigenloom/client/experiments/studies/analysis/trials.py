@@ -1,0 +1,52 @@
+"""What every study reports: each trial, each sitting, and anything that needs a second look."""
+
+from collections.abc import Sequence
+
+from eigenloom.client.experiments.studies.analysis.findings import Findings, title, who
+from eigenloom.client.experiments.studies.records import Record
+
+_OBSERVERS = {"person": "people", "simulated": "simulated observers", "script": "a script"}
+
+
+def add_findings(findings: Findings, records: Sequence[Record]) -> None:
+    header = records[0].header
+    findings.tables["trials"] = [
+        who(record)
+        | {"trial": trial.number, "sitting": sitting, "time": time}
+        | trial.condition
+        | {"choice": answer.choice}
+        | ({"final": answer.final} if record.study.procedure.can_end_early else {})
+        | answer.timing
+        | {"seed": trial.seed, "model_hash": header.model_hash}
+        for record in records
+        for trial, answer, sitting, time in record.entries
+    ]
+    findings.tables["sittings"] = [
+        who(record)
+        | {"sitting": sitting["sitting"], "time": sitting["time"]}
+        | {
+            key: "x".join(map(str, value)) if isinstance(value, list | tuple) else value
+            for key, value in (sitting["display"] or {}).items()
+        }
+        for record in records
+        for sitting in record.sittings
+    ]
+    participants = len({record.header.participant for record in records})
+    findings.summary.append(
+        f"{header.study['procedure'].replace('_', ' ').capitalize()} on {header.model!r}, answered "
+        f"by {_OBSERVERS[header.observer['kind']]}. Participants: {participants}. "
+        f"Trials: {len(findings.tables['trials'])}."
+    )
+    unfinished = [f"{title(r)} ({len(r.entries)} trials)" for r in records if not r.complete]
+    if unfinished:
+        findings.summary.append(f"Unfinished, and included: {'; '.join(unfinished)}.")
+    unsynchronised = [
+        title(record)
+        for record in records
+        if not all(entry.answer.timing.get("synchronised", True) for entry in record.entries)
+    ]
+    if unsynchronised:
+        findings.summary.append(
+            f"The display was not shown to be synchronised for: {'; '.join(unsynchronised)}. "
+            "Their onsets and exposures may be out by a frame or more."
+        )

@@ -1,0 +1,96 @@
+"""Composite search: finding the face in a witness's mind from choices among faces."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from eigenloom.arrays import Floats
+from eigenloom.client.experiments.studies.materials import (
+    EIGENVECTORS,
+    FACE,
+    Face,
+    Materials,
+    Source,
+)
+from eigenloom.client.experiments.studies.procedures.belief import Belief
+from eigenloom.client.experiments.studies.settings import setting, whole
+from eigenloom.client.experiments.studies.trials import Answer, Condition, Procedure, Trial
+from eigenloom.errors import InvalidInputError
+
+_MOST_EIGENVECTORS = 500
+# In SD of the belief. Each face then stands near the middle of the targets that would choose it.
+_REACH = 0.55
+
+
+@dataclass(frozen=True, kw_only=True)
+class Composite(Procedure):
+    """Each round shows a grid of faces, and the closest to the face in mind is chosen.
+
+    A `target` is shown once before the first round, and the composite is scored against it.
+    """
+
+    kind: ClassVar[str] = "composite"
+    task: ClassVar[str] = "Which face is closest to the one that you have in mind?"
+    can_end_early: ClassVar[bool] = True
+
+    rounds: int = setting(20, whole(1, 100))
+    faces: int = setting(9, whole(2, 20))
+    eigenvectors: str | None = setting(None, EIGENVECTORS)
+    target: Face | None = setting(None, FACE)  # noqa: RUF009
+
+    def materials(self, source: Source) -> Materials:
+        varied = source.eigenvectors("eigenvectors", self.eigenvectors, 100)
+        if len(varied) > _MOST_EIGENVECTORS:
+            raise InvalidInputError(
+                f"eigenvectors lists {len(varied)}. Give at most {_MOST_EIGENVECTORS}."
+            )
+        materials: Materials = {
+            "average": source.model.average.astype(float),
+            "varied": varied,
+            "deviations": source.model.deviations[varied].astype(float),
+        }
+        if self.target is not None:
+            materials["target"] = source.face("target", self.target)
+        return materials
+
+    def length(self, materials: Materials) -> int:
+        return self.rounds
+
+    def course(self, materials: Materials) -> "Search":
+        return Search(materials, self.faces)
+
+    @property
+    def faces_shown(self) -> int:
+        return self.faces
+
+
+class Search:
+    """Spreads each grid evenly round the best guess, along the directions most in doubt."""
+
+    def __init__(self, materials: Materials, faces: int) -> None:
+        self._average, self._varied = materials["average"], materials["varied"]
+        self._faces = faces
+        self._belief = Belief(materials["deviations"])
+        self.composite: Floats = self._average  # (rank,): the best guess so far
+
+    def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
+        count = self._faces
+        variances, directions = np.linalg.eigh(self._belief.covariance)
+        doubts = (directions * np.sqrt(variances)).T[::-1][: count - 1]
+        # Columns orthogonal to the ones make the rows a regular simplex, turned at random.
+        columns = np.column_stack([np.ones(count), random.standard_normal((count, len(doubts)))])
+        simplex = random.permutation(np.linalg.qr(columns)[0][:, 1:]) * np.sqrt(count)
+        return self._weights(self._belief.mean + _REACH * simplex @ doubts), {}
+
+    def learn(self, trial: Trial, answer: Answer) -> None:
+        at = answer.choice - 1
+        grid = (trial.weights - self._average)[:, self._varied]
+        self._belief.prefer(grid[at], np.delete(grid, at, axis=0))
+        best = trial.weights[at] if answer.final else self._weights(self._belief.mean[None])[0]
+        self.composite = best
+
+    def _weights(self, offsets: Floats) -> Floats:
+        weights = np.tile(self._average, (len(offsets), 1))
+        weights[:, self._varied] += offsets
+        return weights

@@ -1,0 +1,5 @@
+"""Presenting a study to a person, with pygame."""
+
+import os
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -1,0 +1,166 @@
+"""A person at the screen, as an observer."""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+import pygame
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.client.experiments.studies.materials import Materials
+from eigenloom.client.experiments.studies.observers import Observer, Stimuli
+from eigenloom.client.experiments.studies.screen.display import Display, StoppedError, screen_size
+from eigenloom.client.experiments.studies.screen.layout import lay_out
+from eigenloom.client.experiments.studies.screen.pages import Pages, background_of, surface_of
+from eigenloom.client.experiments.studies.screen.responses import choice_of, hint
+from eigenloom.client.experiments.studies.study import Study
+from eigenloom.client.experiments.studies.trials import Answer, Trial
+from eigenloom.errors import ServerUnavailableError
+
+_GO_ON = "Press the space bar to go on. Escape stops the study."
+_PATIENCE_S = 2.0  # before the participant is told that the server is away
+_SHIFTS = (pygame.K_LSHIFT, pygame.K_RSHIFT)
+
+
+class Person(Observer):
+    def __init__(
+        self, stimuli: Stimuli, study: Study, materials: Materials, *, windowed: bool
+    ) -> None:
+        procedure, (height, width) = study.procedure, stimuli.model.shape[:2]
+        self._size = screen_size(windowed=windowed)
+        self._layout = lay_out(
+            self._size,
+            study.finish.size or (width, height),
+            procedure.faces_shown,
+            len(procedure.buttons),
+            exact=study.finish.size is not None,
+        )
+        super().__init__(stimuli.sized(self._layout.faces[0][2:]), procedure, "person")
+        self._study, self._materials, self._windowed = study, materials, windowed
+        self._answered_s: float | None = None  # None until this sitting's first trial
+        self._shift = False
+
+    def begin(self) -> dict[str, Any]:
+        self._display = Display(self._size, background_of(self._study), windowed=self._windowed)
+        self._pages = Pages(self._display.surface, self._layout, self._study)
+        return self._display.facts() | {"face_size": self.stimuli.finish.size}
+
+    def answer(self, trial: Trial) -> Answer | None:
+        with suppress(StoppedError):
+            self._pause_before(trial.number)
+            return self._present(self._fetch(trial.weights))
+        return None
+
+    def end(self) -> None:
+        with suppress(StoppedError):
+            self._tell("That was the last trial. Thank you.", "Press the space bar to close.")
+
+    def close(self) -> None:
+        pygame.display.quit()
+
+    def _pause_before(self, number: int) -> None:
+        study, done = self._study, number - 1
+        so_far = f"You have done {done} of {self.procedure.length(self._materials)} trials."
+        if self._answered_s is None:
+            instructions = study.instructions or study.question or self.procedure.task
+            paragraphs = [instructions, hint(self.procedure), *([so_far] if done else [])]
+            self._tell("\n\n".join(paragraphs))
+            if "target" in self._materials and not done:
+                face = self._fetch(self._materials["target"][None])[0]
+                self._tell("Remember this face.", face=face)
+        elif study.timing.rest_every and not done % study.timing.rest_every:
+            self._tell(f"Take a rest.\n\n{so_far}")
+
+    def _fetch(self, weights: Floats) -> list[pygame.Surface]:
+        """Return pictures that are ready to show, however long the server is away."""
+        display, away = self._display, False
+        news_s = display.now() + _PATIENCE_S
+        fetching = _in_background(self.stimuli, weights)
+        while not fetching.done() or isinstance(fetching.exception(), ServerUnavailableError):
+            display.events()
+            if display.now() > news_s:
+                away, news_s = True, display.now() + _PATIENCE_S
+                text = "The server is not answering. Your answers so far are saved.\n\nWaiting…"
+                self._pages.message(text, "Escape stops the study.")
+                display.flip()
+                if fetching.done() and fetching.exception():
+                    fetching = _in_background(self.stimuli, weights)
+            time.sleep(0.002)
+        faces = list(map(surface_of, fetching.result()))
+        if away:
+            self._tell("The server is back.")
+        return faces
+
+    def _tell(self, text: str, foot: str = _GO_ON, face: pygame.Surface | None = None) -> None:
+        self._pages.message(text, foot, face)
+        self._display.events()
+        self._display.flip()
+        for event, _ in self._display.watch():
+            if event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
+                break
+        self._pages.blank()
+        self._answered_s = self._display.flip()
+
+    def _present(self, faces: list[pygame.Surface]) -> Answer:
+        """Run one trial. Nothing in here touches the network or the disk."""
+        display, pages, timing = self._display, self._pages, self._study.timing
+        display.hold((self._answered_s or 0) + timing.gap_ms / 1e3)
+        fixation_s = None
+        if timing.fixation_ms:
+            pages.fixation()
+            fixation_s = display.flip()
+            display.hold(fixation_s + timing.fixation_ms / 1e3)
+        pages.faces(faces)
+        display.events()  # whatever was pressed before the faces came is no answer to them
+        self._shift = bool(pygame.key.get_mods() & pygame.KMOD_SHIFT)
+        onset_s = display.flip()
+        until_s = None if timing.exposure_ms is None else onset_s + timing.exposure_ms / 1e3
+        response = self._response(display.watch(until_s))
+        pages.blank()
+        offset_s = self._answered_s = display.flip()
+        while response is None:
+            response = self._response(display.watch())
+            self._answered_s = display.now()
+        choice, device, response_s = response
+        times = {"fixation": fixation_s, "onset": onset_s, "offset": offset_s}
+        return Answer(
+            choice,
+            self._shift and self.procedure.can_end_early,
+            {
+                "rt_ms": round((response_s - onset_s) * 1e3, 2),
+                "exposure_ms": round((offset_s - onset_s) * 1e3, 2),
+                **{f"{flip}_s": at and round(at, 5) for flip, at in times.items()},
+                "synchronised": display.refresh.synchronised,
+                "device": device,
+            },
+        )
+
+    def _response(
+        self, events: Iterator[tuple[pygame.event.Event, float]]
+    ) -> tuple[int, str, float] | None:
+        targets = self._layout.buttons or self._layout.faces
+        for event, time_s in events:
+            # pygame.key.get_mods() is ahead of events that waited in the queue.
+            if event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key in _SHIFTS:
+                self._shift = event.type == pygame.KEYDOWN
+            if choice := choice_of(event, self.procedure, targets):
+                return choice, "key" if event.type == pygame.KEYDOWN else "mouse", time_s
+        return None
+
+
+def _in_background(stimuli: Stimuli, weights: Floats) -> Future[list[Pixels]]:
+    """Fetch on a thread, so that Escape works even while a server hangs."""
+    future: Future[list[Pixels]] = Future()
+
+    def fetch() -> None:
+        try:
+            future.set_result(stimuli(weights))
+        except Exception as error:
+            future.set_exception(error)
+
+    # An executor's thread would keep the program from ending.
+    threading.Thread(target=fetch, daemon=True).start()
+    return future

@@ -1,0 +1,89 @@
+"""What every procedure has in common: trials go out, and answers come back."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol, TypeAlias
+
+import numpy as np
+
+from eigenloom.arrays import Floats
+from eigenloom.client.experiments.studies.materials import Materials, Source
+from eigenloom.client.experiments.studies.settings import Settings
+
+MOST_TRIALS = 100_000
+
+Condition: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int  # from 1
+    seed: int
+    weights: Floats  # (faces, rank), in reading order on the screen
+    condition: Condition = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Answer:
+    choice: int  # from 1: a face, a label or a point of the scale
+    final: bool = False  # "this is the very face", which ends a composite search
+    timing: dict[str, Any] = field(default_factory=dict)  # only a screen gives it
+
+
+class Course(Protocol):
+    """One participant's way through a procedure.
+
+    Its state comes from `learn` alone, so that a record of the trials is enough to resume it.
+    """
+
+    def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
+        """Return the next trial's (faces, rank) weights, and what else to record of it."""
+
+    def learn(self, trial: Trial, answer: Answer) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure(Settings, ABC):
+    """The design of a study. It knows nothing of screens, observers or records."""
+
+    kind: ClassVar[str]
+    task: ClassVar[str]  # the question put, unless the study has its own
+    can_end_early: ClassVar[bool] = False
+
+    @abstractmethod
+    def materials(self, source: Source) -> Materials:
+        """Look up in the model all that the trials are made from."""
+
+    @abstractmethod
+    def length(self, materials: Materials) -> int:
+        """Return the number of trials."""
+
+    @abstractmethod
+    def course(self, materials: Materials) -> Course: ...
+
+    @property
+    def faces_shown(self) -> int:
+        return 1
+
+    @property
+    def buttons(self) -> Sequence[tuple[str, str]]:
+        """The name and the caption of each answer; none where the faces are the answers."""
+        return ()
+
+    def choose(self, judgements: Sequence[float]) -> int:
+        """Turn an observer's number for each picture into a choice."""
+        return int(np.argmax(judgements)) + 1
+
+
+def seed_from(*parts: object) -> int:
+    """Return a seed that is the same on every machine, and short enough for a spreadsheet."""
+    return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:6], "big")
+
+
+def next_trial(course: Course, run_seed: int, number: int) -> Trial:
+    seed = seed_from(run_seed, number)
+    weights, condition = course.plan(np.random.default_rng(seed))
+    return Trial(number, seed, weights.astype(np.float32), condition)
