@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from eigenloom.server.service import science_replies as replies
-from eigenloom.server.service.calls import Calls, Context, explained
+from eigenloom.server.service.calls import Calls, Context
 from eigenloom.server.space.model import FaceModel
 from eigenloom.v1 import faces_pb2 as pb
 
@@ -14,41 +14,32 @@ Reply = TypeVar("Reply")
 
 
 class ScienceCalls(Calls):
-    @explained
     async def Prepare(self, photograph: pb.Photograph, context: Context) -> pb.Picture:
         return await self._answer(replies.prepared, photograph.model, photograph)
 
-    @explained
     async def Recall(self, request: pb.RecallRequest, context: Context) -> pb.RecallReply:
         return await self._answer(replies.recalled, request.key.model, request)
 
-    @explained
     async def TraceLearning(
         self, request: pb.LearningRequest, context: Context
     ) -> pb.LearningReply:
         return await self._answer(replies.learning, request.model, request)
 
-    @explained
     async def Recognise(self, request: pb.RecogniseRequest, context: Context) -> pb.RecogniseReply:
         return await self._answer(replies.recognised, request.photograph.model, request)
 
-    @explained
     async def GetThresholds(self, choice: pb.ModelChoice, context: Context) -> pb.Thresholds:
         return replies.thresholds(self._catalogue.find(choice))
 
-    @explained
     async def GetLabels(self, choice: pb.ModelChoice, context: Context) -> pb.Labels:
         return await self._workers.batch(partial(replies.labels, self._catalogue.find(choice)))
 
-    @explained
     async def FitAxis(self, request: pb.AxisRequest, context: Context) -> pb.AxisReply:
         return await self._answer(replies.axis, request.model, request)
 
-    @explained
     async def GetGroups(self, choice: pb.ModelChoice, context: Context) -> pb.Groups:
         return replies.groups(self._catalogue.find(choice))
 
-    @explained
     async def GetLandmarks(
         self, request: pb.LandmarksRequest, context: Context
     ) -> pb.LandmarksReply:

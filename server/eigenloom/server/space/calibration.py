@@ -20,6 +20,7 @@ _FOLDS = 5
 _MOST_FACES = 250
 _MOST_BYTES = 1 << 28
 _FACES_KEPT = 0.99  # by each of the two tests of a face
+_STRANGERS_NAMED = 0.1  # at most
 _LEAST_PERSONS = 2  # with two different photographs, to learn how much one person varies
 _ROUNDING = 0.5  # grey levels: pictures that differ by less are the same
 _CONTRAST_VALUES = 1 << 13
@@ -83,8 +84,8 @@ def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) 
             f"different photographs each of at least {_LEAST_PERSONS} persons."
         )
     else:
-        found["identity"] = _equal_error(own, stranger)
-        limits = _from_other_folds(folds, lambda kept: _equal_error(own[kept], stranger[kept]))
+        found["identity"] = _naming_limit(own, stranger)
+        limits = _from_other_folds(folds, lambda kept: _naming_limit(own[kept], stranger[kept]))
         named, tested = np.minimum(own, rival) <= limits, np.isfinite(own)
         found["rates"] |= {
             "novel faces named rightly": _rate((named & (own < rival))[tested]),
@@ -182,14 +183,19 @@ def _from_other_folds(folds: Indices, threshold: Callable[[NDArray[np.bool_]], f
     return np.array([threshold(folds != fold) for fold in range(folds.max() + 1)])[folds]
 
 
-def _equal_error(own: Floats, stranger: Floats) -> float:
-    """Return the distance at which as large a share of strangers is near as of known faces far."""
+def _naming_limit(own: Floats, stranger: Floats) -> float:
+    """Return the distance within which to name, from those to a face's own person and to others.
+
+    It makes the two errors equally common, unless that would name too many strangers: a wrong
+    name does more harm than none.
+    """
     own, stranger = np.sort(own[np.isfinite(own)]), np.sort(stranger[np.isfinite(stranger)])
     cuts = np.unique(np.concatenate([[0], own, stranger]))
     cuts = (cuts[1:] + cuts[:-1]) / 2 if len(cuts) > 1 else cuts
     far = 1 - np.searchsorted(own, cuts) / max(len(own), 1)
     near = np.searchsorted(stranger, cuts) / max(len(stranger), 1)
-    return float(cuts[np.argmin(np.abs(far - near))])
+    allowed = int(np.count_nonzero(near <= np.minimum(far, _STRANGERS_NAMED)))
+    return float(cuts[max(allowed - 1, 0)])
 
 
 def _rate(outcomes: NDArray[np.bool_]) -> list[int]:
