@@ -15,6 +15,7 @@ STANDARD_SIZE = (151, 225)
 HEAD_SIZE, HEAD_CROP = (384, 512), 0.76  # a shape model's frame holds the whole head
 _STANDARD_EYE_DISTANCE = 58
 _EYE_HEIGHT = 0.44  # of the face's height, from the top
+_FADE = 0.015  # of the face's height
 _KERNEL_REACH = 4  # pixels that interpolation reads beyond a position
 
 Box = tuple[float, float, float, float]
@@ -80,6 +81,20 @@ class Framing:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return np.asarray(turned, np.uint8)
+
+    def faded(self, cut: Pixels, size: tuple[int, int]) -> Pixels:
+        """Fade a (H, W[, 3]) cut-out to a plain backdrop outside a photograph of this size."""
+        width, height = self.size
+        corners = self.to_photograph(np.array([[0, 0], [width, 0], [0, height], [width, height]]))
+        if (corners >= 0).all() and (corners <= size).all():
+            return cut
+        places = self.to_photograph(np.mgrid[:height, :width][::-1].reshape(2, -1).T + 0.5)
+        beyond = np.hypot(*(places - places.clip(0, size)).T).reshape(height, width)
+        # The top of the frame is backdrop, where the bottom is neck and shoulders.
+        backdrop = np.median(cut[0], axis=0)
+        kept = np.exp(-beyond / (_FADE * height * abs(self.step)))
+        kept = kept.reshape(height, width, *(1,) * (cut.ndim - 2))
+        return np.asarray(np.rint(backdrop + kept * (cut - backdrop)), np.uint8)
 
 
 def inner_face(size: tuple[int, int] = STANDARD_SIZE, crop: float = 1) -> Box:

@@ -1,4 +1,4 @@
-"""Google's face, mesh, iris and outline models (Apache-2.0), taken once from the mediapipe wheel."""
+"""Google's models that find landmarks (Apache-2.0), taken once from the mediapipe wheel."""
 
 import hashlib
 import os

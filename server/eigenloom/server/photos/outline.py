@@ -13,7 +13,8 @@ from eigenloom.server.photos.networks import infer
 
 _SIDE, _EYE_DISTANCE = 256, 50  # of the model's input, in pixels
 _STEPS = 96
-_NEAREST = 0.03  # so that the outline never crosses the mesh
+# Of the usual reach: a hidden ear's few pixels would turn to streaks if they had to fill an ear.
+_NEAREST_EAR, _NEAREST_HAIR = 0.65, 0.4
 
 
 class _Ray(NamedTuple):
@@ -37,9 +38,9 @@ _RAYS = (
     _Ray(127, 356, 0, 0.2, 0.4),
     _Ray(234, 454, 0, 0.2, 0.36),
     _Ray(93, 323, 0, 0.16, 0.32),
-    _Ray(132, 361, 0, 0.08, 0.26),
-    _Ray(58, 288, 0, 0.04, 0.2),
-    _Ray(172, 397, 0, 0.05, 0.25),
+    _Ray(132, 361, 0, 0.09, 0.22),
+    _Ray(58, 288, 0, 0.06, 0.16),
+    _Ray(172, 397, 0, 0.07, 0.2),
     _Ray(136, 365, 0, 0.15, 0.42),
     _Ray(152, 152, 0, 0.36, 0.7, 0.5 - 0.12j),
     _Ray(152, 152, 0, 0.4, 0.75, 0.5 + 0.1j),
@@ -69,5 +70,6 @@ def find_outline(picture: Picture, mesh: Floats, pupils: Floats) -> Floats:
     reach = np.minimum.accumulate(inside, axis=1).mean(axis=1) * 2 * farthest
     # Far past an ear or a neck is loose hair or a shoulder, which says nothing of where they are.
     doubt = (reach / farthest - 1).clip(0, 0.5) * 2 * (degrees == 0)
-    reach = (1 - doubt) * reach.clip(_NEAREST, farthest) + doubt * usual
+    nearest = usual * np.where(degrees == 0, _NEAREST_EAR, _NEAREST_HAIR)
+    reach = (1 - doubt) * reach.clip(nearest, farthest) + doubt * usual
     return framing.to_photograph(as_points(starts + headings * reach))

@@ -171,7 +171,7 @@ def make_shaped_face(
     picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
     if not is_found:
         check_against(landmarks, picture, photograph)
-    pixels = _quantised(framing.cut(picture), preparation.levels)
+    pixels = _quantised(framing.faded(framing.cut(picture), picture.size), preparation.levels)
     return Face(pixels, framing, landmarks, points=framing.from_photograph(landmarks.points))
 
 

@@ -107,7 +107,7 @@ class Space(ABC):
         """Return the (n, *shape) pictures of (n, rank) weights, and the (n,) shares clipped."""
         pictures = np.empty((len(weights), self.size), np.uint8)
         if stretch or len(weights) == 1:
-            clipped = np.zeros(len(weights))
+            clipped: Floats = np.zeros(len(weights))
             for row, each in enumerate(weights):
                 values = self.synthesize(each, stretch=stretch).reshape(1, -1)
                 clipped[row : row + 1] = round_into(pictures[row : row + 1], values)

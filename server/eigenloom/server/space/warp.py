@@ -34,7 +34,7 @@ def warp_map(
     drop = np.maximum(y[lower] - y[upper], 1e-9)
     rows_down = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
 
-    def at_crossings(values: NDArray[np.inexact]) -> NDArray[np.inexact]:
+    def at_crossings(values: NDArray[Any]) -> NDArray[Any]:
         slope = (values[lower] - values[upper]) / drop
         crossings = np.repeat(slope, counts)
         crossings *= rows_down
