@@ -10,7 +10,7 @@ from scripts.bench.rows import HEADINGS, markdown
 
 PARTS = (
     *("traffic", "latency", "crowd", "batches", "window"),
-    *("photos", "fitting", "shape", "shape_live", "evaluation", "stimuli", "studies"),
+    *("photos", "fitting", "shape", "shape_live", "science", "evaluation", "stimuli", "studies"),
 )
 
 

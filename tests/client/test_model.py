@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from eigenloom.client import InvalidInputError, NotFoundError
 from tests.pictures import assert_same_picture, psnr, true_picture
@@ -36,8 +37,17 @@ def test_a_face_is_the_same_alone_in_a_batch_and_in_float64(server, models, name
 
 def test_a_face_is_found_by_number_or_name(server, models):
     model = server.model("orl")
-    for face in (12, np.int64(12), "12", "s2/2"):
+    for face in (12, np.int64(12), "12", "s2/2", "s2/2.pgm"):
         assert np.array_equal(model.profile(face), models["orl"].profiles[11])
+
+
+def test_typed_digits_that_could_mean_two_faces_are_refused(server):
+    model = server.model("colour")
+    model.faces = ["1", "3", "5", "007", "12"]
+    assert [*map(model.find, ["1", "#3", "3.png", "007", "12", "2"])] == [1, 3, 2, 4, 5, 2]
+    assert (model.number("3"), model.number(3)) == (2, 3)
+    with pytest.raises(InvalidInputError, match="#3 for '5', or #2 for '3'"):
+        model.find("3")
 
 
 def test_projecting_a_known_photograph_gives_its_profile(server, data, orl_faces):
@@ -73,6 +83,7 @@ def test_a_subset_counts_from_one_and_includes_its_ends(server):
     model = server.model("orl")
     kept = model.subset(np.ones(model.rank), "1-3, 35")
     assert np.flatnonzero(kept).tolist() == [0, 1, 2, 34]
+    assert np.array_equal(model.subset(np.ones(model.rank), [1, 2, 3, 35]), kept)
 
 
 @pytest.mark.parametrize("size", [1e6, 1e30, 3e38, 1e300])
@@ -130,6 +141,9 @@ def test_no_weights_give_an_empty_stack(server):
         (lambda s, m: m.profile(401), NotFoundError, "no face 401"),
         (lambda s, m: m.profile("s99/1"), NotFoundError, "no face 's99/1'"),
         (lambda s, m: m.profile(1.5), InvalidInputError, "whole number"),
+        (lambda s, m: m.profiles([True, False]), InvalidInputError, "whole number"),
+        (lambda s, m: m.project(Image.new("P", (92, 112))), InvalidInputError, "its path"),
+        (lambda s, m: m.save_all("no", [m.average], names="ab"), InvalidInputError, "2 names"),
         (lambda s, m: m.eigenvector(0), NotFoundError, "no eigenvector 0.*1 to 99"),
         (lambda s, m: m.subset(m.average, "9-3"), InvalidInputError, "backwards"),
         (lambda s, m: m.subset(m.average, "a"), InvalidInputError, "1-20,35"),

@@ -1,7 +1,7 @@
 """A model on a server. The client knows its faces and statistics, never its eigenvectors."""
 
-import operator
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from pathlib import Path
@@ -56,21 +56,35 @@ class Model:
     # Weights.
 
     def number(self, face: Face) -> int:
-        """Return a face's number. Text is a name if a face has that name, and else a number."""
+        """Return a face's number. Text is a name, with or without its file's extension."""
         if isinstance(face, str):
-            text = face.strip()
-            if number := self._numbers.get(face) or self._numbers.get(text):
-                return number
-            if not (text.isdecimal() and len(text) < 10):
-                raise NotFoundError(
-                    f"Model {self.name!r} has no face {face!r}. Give a number from 1 to "
-                    f"{len(self.faces)}, or a name such as {self.faces[0]!r}."
-                )
-            face = int(text)
+            return self._numbers.get(face) or self.find(face)
         number = _whole(face, "A face")
         if not 1 <= number <= len(self.faces):
             raise NotFoundError(f"There is no face {number}: they run from 1 to {len(self.faces)}.")
         return number
+
+    def find(self, text: str) -> int:
+        """Return the number of the face that a person typed: a name, `12` or `#12`."""
+        text = text.strip()
+        stem, _, extension = text.rpartition(".")
+        named = self._numbers.get(text)
+        if not named and f".{extension.lower()}" in saved.PICTURE_SUFFIXES:
+            named = self._numbers.get(stem)
+        typed = re.fullmatch(r"#?(\d{1,9})", text)
+        if named and typed and text[0] != "0" and named != int(typed[1]) <= len(self.faces):
+            raise InvalidInputError(
+                f"{text} is one face's number and another's name. Write #{typed[1]} for "
+                f"{self.faces[int(typed[1]) - 1]!r}, or #{named} for {text!r}."
+            )
+        if named:
+            return named
+        if typed:
+            return self.number(int(typed[1]))
+        raise NotFoundError(
+            f"Model {self.name!r} has no face {text!r}. Give a number from 1 to "
+            f"{len(self.faces)}, or a name such as {self.faces[0]!r}."
+        )
 
     def profile(self, face: Face) -> Floats:
         """Return the (rank,) weights of a face, learned or novel."""
@@ -78,6 +92,7 @@ class Model:
 
     def profiles(self, faces: Iterable[Face] | None = None) -> Floats:
         """Return the (n, rank) weights of several faces; by default, of all."""
+        faces = [faces] if isinstance(faces, str | int) else faces
         numbers = range(1, len(self.faces) + 1) if faces is None else [*map(self.number, faces)]
         size = limits.REQUEST_WEIGHT_BYTES // (4 * self.rank)
         weights = np.empty((len(numbers), self.rank), np.float32)
@@ -99,11 +114,15 @@ class Model:
         weights[eigenvector_index(_whole(number, "An eigenvector"), self.rank)] = 100
         return weights / np.float32(self.slider_scale)
 
-    def subset(self, weights: ArrayLike, eigenvectors: str) -> Floats:
-        """Return the weights with all but some eigenvectors, such as "1-20,35", set to 0."""
+    def subset(self, weights: ArrayLike, eigenvectors: str | Iterable[int]) -> Floats:
+        """Return the weights with all but some eigenvectors, "1-20,35" or [1, 2], set to 0."""
         values = checked(weights, self.rank)
         kept = np.zeros_like(values)
-        indices = eigenvector_indices(eigenvectors, self.rank)
+        if isinstance(eigenvectors, str | int):
+            indices = eigenvector_indices(str(eigenvectors), self.rank)
+        else:
+            numbers = (_whole(number, "An eigenvector") for number in eigenvectors)
+            indices = [eigenvector_index(number, self.rank) for number in numbers]
         kept[..., indices] = values[..., indices]
         return kept
 
@@ -296,7 +315,10 @@ class Model:
         from tqdm import tqdm
 
         rows = np.atleast_2d(checked(weights, self.rank))
-        paths = [Path(folder, f"{stem}.png") for stem in numbered_stems(names or [""] * len(rows))]
+        if len(names) not in (0, len(rows)):
+            raise InvalidInputError(f"There are {len(rows)} faces, but {len(names)} names.")
+        stems = numbered_stems([*map(str, names)] or [""] * len(rows))
+        paths = [Path(folder, f"{stem}.png") for stem in stems]
         jobs = zip(paths, self.stream(rows, tone), rows, strict=True)
         for path, face, row in tqdm(jobs, total=len(rows), unit=" faces", disable=None, delay=1):
             saved.write_png(path, face.image, row, tone, self._choice)
@@ -358,10 +380,9 @@ def _fixed(values: Iterable[float], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def _whole(number: int, what: str) -> int:
-    try:
-        return operator.index(number)
-    except TypeError:
-        raise InvalidInputError(f"{what} is chosen by a whole number, not {number!r}.") from None
+    if isinstance(number, bool) or not isinstance(number, int | np.integer):
+        raise InvalidInputError(f"{what} is chosen by a whole number, not {number!r}.")
+    return int(number)
 
 
 def _count(number: int, what: str, least: int = 1) -> int:

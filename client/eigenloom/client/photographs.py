@@ -23,6 +23,8 @@ def pack_photograph(photograph: Photograph, model: pb.ModelChoice) -> pb.Photogr
         file = _read(path)
         landmarks = next((_read(other) for other in beside if other.is_file()), b"")
         return pb.Photograph(model=model, file=file, landmarks=landmarks, name=path.name)
+    if getattr(photograph, "mode", "L") not in ("L", "RGB"):  # a Pillow image
+        raise InvalidInputError("That image's values are not grey or RGB. Give its path instead.")
     pixels = _pixels(np.asarray(photograph))
     return pb.Photograph(model=model, pixels=pixels.tobytes(), shape=pixels.shape)
 

@@ -67,5 +67,5 @@ def _chosen(model: Model, arguments: argparse.Namespace) -> SavedWeights:
         return model.load(arguments.weights)
     if arguments.eigenvector is not None:
         return SavedWeights(model.eigenvector(arguments.eigenvector)[None], "stretch")
-    weights = model.average if arguments.average else model.profile(arguments.face)
+    weights = model.average if arguments.average else model.profile(model.find(arguments.face))
     return SavedWeights(weights[None])

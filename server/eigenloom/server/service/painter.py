@@ -57,25 +57,21 @@ class Painter:
         """Return the sweep's frame, or None where no blend could draw it."""
         line = order.line
         assert line is not None
-        reach = max(order.position, 1 - order.position)
-        if (
-            order.stretch
-            or not _SAME < self.model.space.levels(line.direction) * reach < LEVEL_LIMIT
-        ):
+        space, reach = self.model.space, max(order.position, 1 - order.position)
+        if order.stretch or not space.is_linear(line.direction):
             return None
-        slope = self.slopes.get(self.model, line.direction / line.length, line.length * reach)
+        if not _SAME < space.levels(line.direction) * reach < LEVEL_LIMIT:
+            return None
+        heading = line.direction / line.length
+        slope = self.slopes.get(self.model, order.weights, heading, line.length * reach)
 
         held, synthesis = self.weights, self.synthesis
-        exact = (
-            self.exact
-            and held is not None
-            and self.model.space.levels(order.weights - held) < _SAME
-        )
+        exact = self.exact and held is not None and space.levels(order.weights - held) < _SAME
         if exact:
             frame, levels = pb.Frame(), self.reference.levels
         else:
             # The last drag's exact frame was overtaken, or the line starts somewhere else.
-            synthesis = Synthesis.of(self.model.space, order.weights, near=synthesis)
+            synthesis = Synthesis.of(space, order.weights, near=synthesis)
             picture = synthesis.picture.clip(-LEVEL_LIMIT, LEVEL_LIMIT)
             advance = self._advance_to(order.weights) or 0.0
             # Along one line, the old blend and the new lack the same detail, so their errors add.

@@ -8,7 +8,7 @@ from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.space.face_space import FaceSpace
+from eigenloom.server.space.space import Space
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits, pictures
 from eigenloom.wire.weights import is_stretch, unpack_rows
@@ -22,14 +22,14 @@ _BATCH_BYTES = 32 << 20
 
 @dataclass(frozen=True, eq=False)
 class RenderJob:
-    space: FaceSpace
+    space: Space
     weights: Floats  # (n, rank)
     stretch: bool
     encoding: int
     height: int
 
     @classmethod
-    def of(cls, request: pb.RenderRequest, space: FaceSpace) -> "RenderJob":
+    def of(cls, request: pb.RenderRequest, space: Space) -> "RenderJob":
         data = request.weights
         if len(data) > limits.REQUEST_WEIGHT_BYTES:
             raise InvalidInputError(
@@ -41,7 +41,7 @@ class RenderJob:
 
     def whole(self) -> "RenderJob":
         """Return the job, having checked that it fits one reply."""
-        most = max(1, REPLY_BYTES // len(self.space.origin))
+        most = max(1, REPLY_BYTES // self.space.size)
         if len(self.weights) > most:
             raise InvalidInputError(
                 f"One reply holds {most} faces of this model, not {len(self.weights)}. "
@@ -50,7 +50,7 @@ class RenderJob:
         return self
 
     def batches(self) -> Iterator["RenderJob"]:
-        size = max(1, min(_BATCH_FACES, _BATCH_BYTES // len(self.space.origin)))
+        size = max(1, min(_BATCH_FACES, _BATCH_BYTES // self.space.size))
         for first in range(0, len(self.weights), size):
             yield replace(self, weights=self.weights[first : first + size])
 

@@ -37,16 +37,16 @@ class Slopes:
             _CACHE_BYTES, lambda slope: min(slope.picture.nbytes + 4096, _CACHE_BYTES)
         )
 
-    def get(self, model: FaceModel, heading: Floats, distance: float) -> Slope:
-        """Return the slope along the unit vector `heading`, for at least `distance`."""
+    def get(self, model: FaceModel, at: Floats, heading: Floats, distance: float) -> Slope:
+        """Return the slope from `at` along the unit vector `heading`, for at least `distance`."""
         heading = heading.astype(np.float32)
         power = math.ceil(math.log(distance, _DISTANCE_RATIO))
-        key = (model.hash, heading.tobytes(), power)
+        key = (model.hash, heading.tobytes() + at[model.space.warping].tobytes(), power)
         with self._lock:
             slope = self._cache.get(key)
         if slope is None:
             distance = _DISTANCE_RATIO**power
-            change = model.space.change(heading * np.float32(distance))
+            change = model.space.change(heading * np.float32(distance), at)
             packed = spectrum.encode(change, BLEND_ERROR)
             picture = spectrum.decode(packed, change.shape)
             slope = Slope(distance, packed, picture, float(max(change.max(), -change.min())))

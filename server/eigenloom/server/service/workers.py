@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from eigenloom.server.space.face_space import FaceSpace
+from eigenloom.server.space.space import Space
 
 T = TypeVar("T")
 
@@ -22,9 +22,9 @@ class Workers:
         self._live = ThreadPoolExecutor(self.count, "live")
         self._batch = ThreadPoolExecutor(self.count, "batch")
 
-    async def frame(self, space: FaceSpace, work: Callable[[], T]) -> T:
+    async def frame(self, space: Space, work: Callable[[], T]) -> T:
         """Do the work of one picture, for someone who is waiting for it."""
-        if space.eigenvectors.size + 20 * space.origin.size <= _INLINE_WORK:
+        if space.work <= _INLINE_WORK:
             return work()
         return await asyncio.get_running_loop().run_in_executor(self._live, work)
 
