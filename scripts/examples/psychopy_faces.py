@@ -1,13 +1,18 @@
 """Show faces in PsychoPy straight from the server. Run it with PsychoPy's Python."""
 
 import numpy as np
+from PIL import Image
 
 from eigenloom.client import connect
 from eigenloom.client.experiments.stimuli import Finish
 
 
 def as_texture(image):
-    """PsychoPy wants -1 for black and +1 for white, and draws the first row at the bottom."""
+    """Return what an ImageStim draws exactly, and upright."""
+    if image.ndim == 3:
+        # An ImageStim takes 0 for black in a colour array, whatever its warning says.
+        return Image.fromarray(image)
+    # A grey array runs from -1 for black to +1 for white, and its first row is the bottom one.
     return np.flipud(image) / 127.5 - 1
 
 

@@ -36,3 +36,5 @@ def test_the_psychopy_example_gives_textures_from_minus_one_to_one_bottom_row_fi
     as_texture = runpy.run_path(str(EXAMPLES / "psychopy_faces.py"))["as_texture"]
     white_at_top_left = np.array([[255, 0], [0, 0]], np.uint8)
     assert as_texture(white_at_top_left).tolist() == [[-1, -1], [1, -1]]
+    colour = np.arange(12, dtype=np.uint8).reshape(2, 2, 3)
+    assert as_texture(colour).getpixel((1, 0)) == (3, 4, 5)  # PsychoPy turns a Pillow image itself

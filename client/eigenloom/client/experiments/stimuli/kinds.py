@@ -20,7 +20,6 @@ from eigenloom.client.experiments.stimuli.references import (
     as_text,
     groups,
     mean_profile,
-    named_parts,
     part,
     resolve,
 )
@@ -211,15 +210,15 @@ def mixes(
     textures: Reference | Sequence[Reference],
 ) -> Design:
     """Each face's shape with each face's texture, on a shape model."""
-    if "shape" not in named_parts(model):
+    if "shape" not in model.groups:
         raise InvalidInputError(
             f"Model {model.name!r} does not part shape from texture. Train one with --method shape."
         )
-    is_shape, forms, skins = part(model, "shape"), _each(model, shapes), _each(model, textures)
+    forms, skins = _each(model, shapes), _each(model, textures)
 
     def stimuli() -> Iterator[Stimulus]:
         for form, skin in product(forms, skins):
-            weights = np.where(is_shape, form.weights, skin.weights)
+            weights = model.combine(shape=form.weights, texture=skin.weights)
             conditions = {"shape_face": form.name, "texture_face": skin.name}
             yield Stimulus(f"shape {form.name} texture {skin.name}", weights, conditions)
 

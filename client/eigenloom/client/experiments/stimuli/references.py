@@ -64,24 +64,18 @@ def mean_profile(model: Model, numbers: Sequence[int]) -> Floats:
     return mean
 
 
-def named_parts(model: Model) -> dict[str, str]:
-    """Return the range of eigenvectors that each name stands for. A pixel model has none."""
-    return getattr(model, "groups", {})
-
-
 def part(model: Model, only: str | None) -> Floats:
     """Return (rank,) ones for a group such as "shape" or a range such as "1-20", and else zeros."""
     ones = np.ones(model.rank)
     if only is None:
         return ones
-    parts = named_parts(model)
-    if only.isalpha() and only not in parts:
+    if only.isalpha() and only not in model.groups:
         raise InvalidInputError(
             f"Model {model.name!r} has no {only!r} eigenvectors. Give a range such as 1-20, or "
-            + (" or ".join(parts) or "train a model with --method shape")
+            + (" or ".join(model.groups) or "train a model with --method shape")
             + "."
         )
-    return model.subset(ones, parts.get(only, only)).astype(float)
+    return model.subset(ones, model.groups.get(only, only)).astype(float)
 
 
 def as_text(value: str | float) -> str:
