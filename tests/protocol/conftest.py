@@ -1,23 +1,38 @@
 """The protocol suite speaks raw gRPC, and needs no particular model.
 
-To check another server or a proxy: EIGENLOOM_TEST_SERVER=HOST:PORT scripts/test tests/protocol
+It runs against a plain server, and through nginx with TLS in front of two replicas. To check
+another server instead: EIGENLOOM_TEST_SERVER=ADDRESS_OR_INVITATION scripts/test tests/protocol
 """
 
 import os
 
-import grpc
 import pytest
 
+from eigenloom.client.channel import open_channel
 from eigenloom.v1 import faces_pb2 as pb
-from eigenloom.v1.faces_pb2_grpc import FacesStub
-from eigenloom.wire import limits
+from eigenloom.wire.invitations import Invitation
+from tests.servers import NGINX, Deployment
+
+GIVEN = os.environ.get("EIGENLOOM_TEST_SERVER")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
+def deployment(model_folder, tmp_path_factory):
+    if not NGINX:
+        pytest.skip("nginx is not installed")
+    with Deployment(model_folder, tmp_path_factory.mktemp("deployment")) as deployment:
+        yield deployment
+
+
+@pytest.fixture(scope="module", params=["given"] if GIVEN else ["direct", "nginx"])
 def stub(request):
-    address = os.environ.get("EIGENLOOM_TEST_SERVER") or request.getfixturevalue("address")
-    with grpc.insecure_channel(address, limits.GRPC_OPTIONS) as channel:
-        yield FacesStub(channel)
+    if request.param == "nginx":
+        invitation = request.getfixturevalue("deployment").invitation
+    else:
+        invitation = Invitation.parse(GIVEN or request.getfixturevalue("address"))
+    channel, stub = open_channel(invitation)
+    with channel:
+        yield stub
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from eigenloom.client.channel import Channel
 from eigenloom.client.live.stream import Stream
 from eigenloom.client.model import Model
 from eigenloom.v1 import faces_pb2 as pb
-from eigenloom.wire.addresses import Address
+from eigenloom.wire.invitations import Invitation
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Server:
 
     @property
     def address(self) -> str:
+        """HOST:PORT. It never holds a token, so it is safe to show and to save."""
         return str(self._channel.address)
 
     @property
@@ -62,12 +63,13 @@ class Server:
 
 
 def connect(address: str | None = None, *, patience_s: float = 10.0) -> Server:
-    """Connect to the server at HOST:PORT; by default `EIGENLOOM_SERVER`, or 127.0.0.1:50051.
+    """Connect by an invitation or HOST:PORT; by default `EIGENLOOM_SERVER`, or 127.0.0.1:50051.
 
     If the server goes away later, calls wait `patience_s` for it to return, and then raise
     `ServerUnavailableError`.
     """
-    channel = Channel(Address.parse(address or os.environ.get("EIGENLOOM_SERVER", "")), patience_s)
+    invitation = Invitation.parse(address or os.environ.get("EIGENLOOM_SERVER", ""))
+    channel = Channel(invitation, patience_s)
     try:
         channel.greet(channel.stub.ListModels, pb.ListModelsRequest())
     except BaseException:

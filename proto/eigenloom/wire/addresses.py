@@ -1,10 +1,11 @@
 """Server addresses as people write them: HOST:PORT, where either part may be left out."""
 
 import ipaddress
+import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from eigenloom.errors import InvalidInputError
+from eigenloom.errors import TOKEN_PREFIX, InvalidInputError
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 50051
@@ -19,14 +20,20 @@ class Address:
     def parse(cls, text: str) -> "Address":
         try:
             parts = urlsplit(f"//{text.strip()}")
-            if parts.path or parts.query or parts.username:
+            if parts.path or parts.query or parts.fragment or "@" in parts.netloc:
                 raise ValueError
+            host = parts.hostname or DEFAULT_HOST
+            if ":" in host:
+                ipaddress.IPv6Address(host)
+            elif not re.fullmatch(r"[\w.-]+", host) or TOKEN_PREFIX in host:
+                raise ValueError
+            host.encode("idna")  # as sockets will: it refuses empty and overlong labels
             port = DEFAULT_PORT if parts.port is None else parts.port
         except ValueError:
             raise InvalidInputError(
                 f"That is not a server's address. Write HOST:PORT, such as {cls()}."
             ) from None
-        return cls(parts.hostname or DEFAULT_HOST, port)
+        return cls(host, port)
 
     @property
     def is_loopback(self) -> bool:

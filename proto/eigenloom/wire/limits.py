@@ -9,6 +9,24 @@ REQUEST_WEIGHT_BYTES = 4 << 20
 CANVASES = 64
 """The most canvases open in one stream."""
 
+LIVE_REQUEST_BYTES = 2 << 20
+"""The largest request in a Live stream."""
+
+LIVE_REQUEST_CHANGES = 4096
+"""The most canvas requests in one of them."""
+
+LANDMARK_BYTES = 1 << 20
+"""The largest landmark file that may come with a photograph."""
+
+STREAMS = 1000
+"""The most streams and calls that a token may have open on one replica, unless it says more."""
+
+WORKING_CALLS = 32
+"""How many of a token's calls, and how many of its batches, are served at once. Others wait."""
+
+SILENCE_SECONDS = 30
+"""How long a Live stream may go without a request, where the server demands tokens."""
+
 KEEPALIVE_MS = 10_000
 """How long a connection may be silent before it is pinged, and how long the answer may take."""
 

@@ -9,6 +9,9 @@ _ERRORS: dict[StatusCode, type[errors.EigenloomError]] = {
     StatusCode.NOT_FOUND: errors.NotFoundError,
     StatusCode.FAILED_PRECONDITION: errors.ModelMismatchError,
     StatusCode.UNAVAILABLE: errors.ServerUnavailableError,
+    StatusCode.UNAUTHENTICATED: errors.AuthenticationError,
+    StatusCode.PERMISSION_DENIED: errors.AccessDeniedError,
+    StatusCode.RESOURCE_EXHAUSTED: errors.LimitError,
 }
 
 

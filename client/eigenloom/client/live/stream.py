@@ -9,11 +9,17 @@ from typing import Any
 
 import grpc
 
-from eigenloom.client.channel import RETRY_SECONDS, Channel, is_passing
+from eigenloom.client.channel import RETRY_SECONDS, Channel, is_passing, pause_after
 from eigenloom.client.live.canvas_state import CanvasState, View
 from eigenloom.client.live.stream_state import StreamState
 from eigenloom.errors import EigenloomError
 from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire.integers import DamagedFrameError
+
+# gRPC's own pings are answered by a proxy, and by a server whose Python has hung. Ours are not.
+# This leaves time for a large first frame to cross a narrow link ahead of the pong.
+_PONG_SECONDS = 45.0
+_REFUSED_SECONDS = 2.0
 
 
 class Stream:
@@ -27,6 +33,8 @@ class Stream:
         self._thread: threading.Thread | None = None
         self._call: Any = None
         self._broken_at: float | None = None
+        self._refusal: EigenloomError | None = None  # why it broke, if trying again will not help
+        self._unanswered_since: float | None = None
         self._closed = False
 
     @property
@@ -70,8 +78,8 @@ class Stream:
                 canvas = self._state.canvases[number]
                 if canvas.view and canvas.exact:
                     return canvas.view
-                if canvas.error:
-                    raise canvas.error
+                if error := canvas.error or self._refusal:
+                    raise error
                 if self._broken_at is not None:
                     self._channel.check_patience(self._broken_at)
                 canvas.rest()
@@ -109,6 +117,8 @@ class Stream:
                 error = None if is_passing(failure) else self._channel.explain(failure)
             except EigenloomError as damage:
                 error = damage
+            except Exception as damage:  # were this thread to die, `settle` would wait for ever
+                error = DamagedFrameError(repr(damage))
             call.cancel()
             self._recover(ended, error)
 
@@ -117,7 +127,8 @@ class Stream:
         with self._lock:
             ended.set()
             news = self._broken_at is None or error is not None
-            self._broken_at = self._broken_at or time.monotonic()
+            since = self._broken_at = self._broken_at or time.monotonic()
+            self._refusal, self._unanswered_since = error, None
             for canvas in self._state.canvases.values():
                 canvas.error = error
             self._to_send.notify_all()
@@ -125,7 +136,8 @@ class Stream:
         if news and not self._closed:
             self._tell(*self._listeners)
         with self._lock:
-            self._arrived.wait_for(lambda: self._closed, RETRY_SECONDS * (20 if error else 1))
+            pause = _REFUSED_SECONDS if error else pause_after(since)
+            self._arrived.wait_for(lambda: self._closed, pause)
             self._state.forget_server()
 
     def _requests(self, ended: threading.Event) -> Iterator[pb.LiveRequest]:
@@ -135,7 +147,12 @@ class Stream:
                     if self._closed or ended.is_set():
                         return
                     now = time.perf_counter()
+                    if now - (self._unanswered_since or now) > _PONG_SECONDS:
+                        self._call.cancel()
+                        return
                     if request := self._state.next_request(now):
+                        if request.ping:
+                            self._unanswered_since = self._unanswered_since or now
                         break
                     self._to_send.wait(self._state.wakes_at(now) - now)
             self._channel.count(sent=request.ByteSize())
@@ -146,6 +163,7 @@ class Stream:
         self._channel.count(received=size)
         with self._lock:
             returned, self._broken_at = self._broken_at is not None, None
+            self._refusal = self._unanswered_since = None
             arrival = self._state.receive(reply, size, now)
         decoded = arrival.decode() if arrival else None
         with self._lock:

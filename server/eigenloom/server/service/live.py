@@ -1,12 +1,17 @@
 """Running a live session over a gRPC stream."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import partial
 
+from eigenloom.errors import LimitError
 from eigenloom.server.service.session import Session
 from eigenloom.server.service.workers import Workers
 from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire import limits
+
+# Other streams wait while a request is taken in, so a long one is taken a little at a time.
+_CHANGES_A_TURN = 16
 
 
 async def run_session(
@@ -22,7 +27,12 @@ async def run_session(
     async def read() -> None:
         try:
             async for request in requests:
-                session.receive(request, loop.time())
+                if len(request.canvases) <= _CHANGES_A_TURN:
+                    session.receive(request, loop.time())
+                else:
+                    for part in _in_turns(request):
+                        session.receive(part, loop.time())
+                        await asyncio.sleep(0)
                 changed.set()
         finally:
             changed.set()
@@ -49,3 +59,15 @@ async def run_session(
                 await changed.wait()
     finally:
         reader.cancel()
+
+
+def _in_turns(request: pb.LiveRequest) -> Iterator[pb.LiveRequest]:
+    changes = request.canvases
+    if len(changes) > limits.LIVE_REQUEST_CHANGES:
+        raise LimitError(
+            f"One request may hold {limits.LIVE_REQUEST_CHANGES} changes, not {len(changes)}."
+        )
+    for first in range(0, len(changes), _CHANGES_A_TURN):
+        yield pb.LiveRequest(canvases=changes[first : first + _CHANGES_A_TURN])
+    request.ClearField("canvases")
+    yield request

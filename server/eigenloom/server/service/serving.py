@@ -1,35 +1,58 @@
 """Starting and stopping the server."""
 
 import asyncio
+import logging
 import signal
 import socket
 import sys
 import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
 from threadpoolctl import threadpool_limits
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.server.service import logs
 from eigenloom.server.service.catalogue import Catalogue
+from eigenloom.server.service.gate import Gate
+from eigenloom.server.service.protection import Protection
 from eigenloom.server.service.science_calls import ScienceCalls
+from eigenloom.server.service.tokens import Tokens
 from eigenloom.server.service.workers import Workers
+from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.v1.faces_pb2_grpc import add_FacesServicer_to_server
 from eigenloom.wire import limits
 from eigenloom.wire.addresses import Address
 
-_GRACE_SECONDS = 0.5
+DRAIN_SECONDS = 20.0
+"""How long calls under way may take to finish after SIGTERM."""
+
+_INTERRUPT_SECONDS = 0.5
+_POLL_SECONDS = 0.5
+_SERVICE = pb.DESCRIPTOR.services_by_name["Faces"].full_name
 _OPTIONS = [
     *limits.GRPC_OPTIONS,
     ("grpc.so_reuseport", 0),  # or a second server would share the port, and say nothing
     ("grpc.http2.min_ping_interval_without_data_ms", limits.KEEPALIVE_MS // 2),
+    # A connection with no call is not pinged, so one whose client vanished would stay for ever.
+    ("grpc.max_connection_idle_ms", 300_000),
+    ("grpc.server_handshake_timeout_ms", 20_000),
 ]
+
+_log = logging.getLogger(__name__)
 
 
 def serve(
     catalogue: Catalogue,
     address: Address,
+    protection: Protection | None = None,
     *,
+    metrics: Address | None = None,
     until_input_ends: bool = False,
 ) -> None:
     """Serve until a signal says to stop.
@@ -37,49 +60,135 @@ def serve(
     With `until_input_ends`, the server also stops when its standard input closes, so it cannot
     outlive the program that started it.
     """
+    _allow_many_sockets()
     # The workers are the parallelism. BLAS's own threads would spin, and starve the event loop.
     with threadpool_limits(1, "blas"):
-        asyncio.run(_serve(catalogue, address, until_input_ends))
+        asyncio.run(
+            _serve(catalogue, address, protection or Protection(), metrics, until_input_ends)
+        )
 
 
 async def _serve(
     catalogue: Catalogue,
     address: Address,
+    protection: Protection,
+    metrics: Address | None,
     until_input_ends: bool,
 ) -> None:
-    loop = asyncio.get_running_loop()
-    stopping = asyncio.Event()
+    stops = _stops(until_input_ends)
+    # Trying the address also chooses a free port, which the invitation needs.
+    port = _free_port(address, "--listen")
+    address = replace(address, port=port)
+    pair = protection.key_and_chain() if protection.uses_tls(address) else None
+    notes = [protection.welcome(address)]
+    token_file = protection.token_file(address)
+    gate = Gate(Tokens(token_file) if token_file else None)
+    if token_file:
+        gate.on_start.append(logs.log_start)
+        gate.on_end.append(logs.log_end)
 
-    def stop(*_: object) -> None:
-        loop.call_soon_threadsafe(stopping.set)
+    workers, checks = Workers(), health.aio.HealthServicer()
+    server = grpc.aio.server(interceptors=[gate], options=_OPTIONS)
+    add_FacesServicer_to_server(ScienceCalls(catalogue, workers), server)  # type: ignore[arg-type]
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    await checks.set(_SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    reflection.enable_server_reflection(
+        [_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    if pair:
+        server.add_secure_port(str(address), grpc.ssl_server_credentials([pair]))
+    else:
+        server.add_insecure_port(str(address))
+    on_lag = None
+    if metrics:
+        from eigenloom.server.service.metrics import note_lag, serve_metrics
+
+        _free_port(metrics, "--metrics")
+        notes.append(f"Metrics are at http://{serve_metrics(metrics, gate, catalogue)}/metrics")
+        on_lag = note_lag
+
+    await server.start()
+    threading.Thread(target=_follow_models, args=(catalogue,), daemon=True).start()
+    following = asyncio.create_task(_follow_tokens(gate, on_lag))
+    grace = 0.0
+    try:
+        print(f"Serving {catalogue} on {address}", *filter(None, notes), sep="\n", flush=True)
+        grace = await stops.get()
+    finally:
+        await checks.enter_graceful_shutdown()
+        await _drain(server, gate, grace, stops)
+        following.cancel()
+        workers.close()
+
+
+def _stops(until_input_ends: bool) -> "asyncio.Queue[float]":
+    """Return a queue that gets, for each request to stop, how long calls may take to finish."""
+    loop = asyncio.get_running_loop()
+    stops: asyncio.Queue[float] = asyncio.Queue()
+
+    def stop(cause: object, *_: object) -> None:
+        grace = DRAIN_SECONDS if cause == signal.SIGTERM else _INTERRUPT_SECONDS
+        with suppress(RuntimeError):  # it has stopped already
+            loop.call_soon_threadsafe(stops.put_nowait, grace)
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     if until_input_ends:
         unbuffered = open(sys.stdin.fileno(), "rb", 0, closefd=False)  # noqa: SIM115
         threading.Thread(target=lambda: stop(unbuffered.read()), daemon=True).start()
-
-    workers = Workers()
-    server = grpc.aio.server(options=_OPTIONS)
-    add_FacesServicer_to_server(ScienceCalls(catalogue, workers), server)  # type: ignore[arg-type]
-    _check_free(address)
-    port = server.add_insecure_port(str(address))
-    await server.start()
-    try:
-        print(f"Serving {', '.join(catalogue.names)} on {replace(address, port=port)}", flush=True)
-        await stopping.wait()
-    finally:
-        await server.stop(_GRACE_SECONDS)
-        workers.close()
+    return stops
 
 
-def _check_free(address: Address) -> None:
+async def _drain(
+    server: grpc.aio.Server, gate: Gate, grace: float, stops: "asyncio.Queue[float]"
+) -> None:
+    """Take no more calls, end the streams, and let the rest finish, unless told again to stop."""
+    stopping = asyncio.ensure_future(server.stop(grace))
+    impatient = asyncio.ensure_future(stops.get())
+    await asyncio.sleep(0.02)  # for those who watch its health to hear NOT_SERVING
+    gate.drain()
+    await asyncio.wait([stopping, impatient], return_when=asyncio.FIRST_COMPLETED)
+    impatient.cancel()
+    await server.stop(None)
+
+
+def _follow_models(catalogue: Catalogue) -> None:
+    while True:
+        time.sleep(_POLL_SECONDS)
+        try:
+            catalogue.refresh()
+        except OSError as error:  # a network disk may come back
+            _log.warning("Cannot look for new models: %s", error)
+
+
+async def _follow_tokens(gate: Gate, on_lag: Callable[[float], None] | None) -> None:
+    while True:
+        due = time.monotonic() + _POLL_SECONDS
+        await asyncio.sleep(_POLL_SECONDS)
+        if on_lag:
+            on_lag(max(time.monotonic() - due, 0))
+        gate.check_tokens()
+
+
+def _allow_many_sockets() -> None:
+    """The usual soft limit of 1,024 descriptors, or 256 on macOS, is fewer than a server needs."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else hard
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _free_port(address: Address, option: str) -> int:
     """Try the address first, because gRPC does not say why it cannot listen."""
     family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
     try:
-        socket.create_server((address.host, address.port), family=family).close()
+        with socket.create_server((address.host, address.port), family=family) as trial:
+            return int(trial.getsockname()[1])
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0].lower()
         raise InvalidInputError(
-            f"Cannot listen on {address}: {cause}. Choose another with --listen HOST:PORT."
+            f"Cannot listen on {address}: {cause}. Choose another with {option} HOST:PORT."
         ) from error

@@ -44,6 +44,7 @@ class Session:
     what `next_order` gives, and send what `deliver` makes of the frame."""
 
     def __init__(self, find: Callable[[pb.ModelChoice], FaceModel], slopes: Slopes) -> None:
+        self.heard_at = 0.0
         self._find = find
         self._slopes = slopes
         self._canvases: dict[int, LiveCanvas] = {}
@@ -53,6 +54,7 @@ class Session:
         self._link_free_at = 0.0
 
     def receive(self, request: pb.LiveRequest, now: float) -> None:
+        self.heard_at = now
         self._credit += request.credit
         self._link_rate = request.link_bytes_per_second or self._link_rate
         if request.ping:

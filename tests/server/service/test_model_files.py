@@ -1,0 +1,68 @@
+"""A served folder, polled by the test and not by a clock."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from eigenloom.errors import InvalidInputError
+from eigenloom.server.service.model_files import ModelFiles
+from tests.pictures import assert_same_picture, true_picture
+
+
+@pytest.fixture
+def lab(model_folder, tmp_path):
+    return shutil.copyfile(model_folder / "colour.safetensors", tmp_path / "lab.safetensors")
+
+
+def settled(files):
+    for _ in range(2):
+        files.refresh()
+    return {name: model.hash for name, model in files.models.items()}
+
+
+def test_a_file_is_served_once_it_has_stopped_changing(lab, model_folder, models):
+    files = ModelFiles([lab.parent])
+    shutil.copyfile(model_folder / "orl.safetensors", lab.with_stem("new"))
+    files.refresh()
+    assert list(files.models) == ["lab"]
+    files.refresh()
+    lab.unlink()
+    assert settled(files) == {"new": models["orl"].hash}
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.5])
+def test_a_half_copied_file_is_reported_once_and_changes_nothing(
+    lab, model_folder, models, caplog, share
+):
+    files = ModelFiles([lab.parent])
+    held, content = files.models["lab"], (model_folder / "orl.safetensors").read_bytes()
+    lab.write_bytes(content[: int(len(content) * share)])
+    assert settled(files) == settled(files) == {"lab": models["colour"].hash}
+    (warning,) = caplog.messages
+    assert f"{lab} is cut short" in warning
+
+    lab.write_bytes(content)
+    assert settled(files) == {"lab": models["orl"].hash}
+    weights = np.array(held.profiles[:3])
+    assert_same_picture(held.space.render(weights)[0], true_picture(models["colour"], weights))
+
+
+def test_at_the_start_only_a_file_that_was_named_must_be_whole(lab, caplog):
+    damaged = lab.with_stem("damaged")
+    damaged.write_bytes(b"not a model")
+    assert list(ModelFiles([lab.parent]).models) == ["lab"]
+    assert "Passing over damaged.safetensors" in caplog.text
+    with pytest.raises(InvalidInputError, match="damaged"):
+        ModelFiles([lab, damaged])
+
+
+def test_a_namesake_waits_until_the_first_has_gone(lab, model_folder, models, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    files = ModelFiles([lab.parent, other])
+    shutil.copyfile(model_folder / "orl.safetensors", other / lab.name)
+    assert settled(files) == {"lab": models["colour"].hash}
+    with pytest.raises(InvalidInputError, match="both be served"):
+        ModelFiles([lab.parent, other])
+    lab.unlink()
+    assert settled(files) == {"lab": models["orl"].hash}
