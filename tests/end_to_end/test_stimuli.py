@@ -18,8 +18,7 @@ def eigenloom(address, monkeypatch, tmp_path, capsys):
 def test_a_finished_continuum_verifies_until_a_file_is_changed(run, address, tmp_path):
     options = "--mask oval --background 90 --luminance 110 --contrast 25 --size 64x80 --animation"
     line = f"stimuli continuum s1/1 12 --steps 11 --model orl --server {address} {options} -o"
-    made = run("eigenloom", *line.split(), tmp_path)
-    assert made.returncode == 0, made.stderr
+    assert main([*line.split(), str(tmp_path)]) == 0
     files = sorted(tmp_path.glob("images/*.png"))
     images = np.array([Image.open(file) for file in files])
     assert images.shape == (11, 80, 64)

@@ -110,6 +110,7 @@ def test_headings_are_identifiers_whatever_the_labels(model, tmp_path):
 def test_names_stay_text_and_their_files_stay_in_the_folder(awkward):
     assert len(list(awkward.glob("images/*.png"))) == len(AWKWARD)
     assert len(list(awkward.parents[1].rglob("*.png"))) == len(AWKWARD) + 1
+    assert rows(awkward)[5]["image_file"] == "images/6-Zoe.png"
     names = [row["stimulus_name"] for row in rows(awkward)]
     assert names == ["../../up", "'=1+1", "'[print(1)]", "'001_03", *AWKWARD[4:]]
     assert "</script>" not in (awkward / "timeline.js").read_text()
