@@ -18,8 +18,10 @@ def identify(
     squares = np.square(known).sum(axis=1)
     # A probe's own length is the same in all its distances, so it is left out.
     if distance == "cosine":
-        return persons[np.argmax(probes @ known.T / np.sqrt(squares).clip(1e-12), axis=1)]
-    return persons[np.argmin(squares - 2 * probes @ known.T, axis=1)]
+        remoteness = -probes @ known.T / np.sqrt(squares).clip(1e-12)
+    else:
+        remoteness = squares - 2 * probes @ known.T
+    return np.asarray(persons[remoteness.argmin(axis=1)])
 
 
 def class_means(weights: Floats, classes: Codes) -> Floats:

@@ -15,11 +15,10 @@ from eigenloom.server.analysis.classifiers import fisher_directions, identify
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
 from eigenloom.server.analysis.splits import Codes, Marks
 from eigenloom.server.photos.review import find_duplicates, find_near_copies
-from eigenloom.server.space.fit import check_options, choose_learned
+from eigenloom.server.space.fit import METHODS, check_options, choose_learned
 from eigenloom.server.space.memory import EXACT_LIMIT
 
 MOST_FACES = EXACT_LIMIT
-MOST_SPLITS = 1000
 DEFAULT_SPLITS = 10
 FISHER_VARIANCE = 0.95
 
@@ -44,10 +43,9 @@ class EvaluationOptions:
     fisherfaces: bool = False
 
     def __post_init__(self) -> None:
-        if self.method == "shape":
+        if self.method not in METHODS:
             raise InvalidInputError(
-                "evaluate compares pixels, and cannot use --method shape. "
-                "Use pca or autoassociator."
+                f"evaluate cannot use --method {self.method}. Use {' or '.join(METHODS)}."
             )
         shared = ("method", "learn", "seed", "components", "variance")
         check_options(**{name: getattr(self, name) for name in shared})
@@ -56,7 +54,7 @@ class EvaluationOptions:
                 option = name.replace("_", "-")
                 raise InvalidInputError(f"--{option} is {value}, but must be {least} or more.")
         if self.splits is not None:
-            check_splits(self.splits, 1)
+            splits.check_splits(self.splits, 1)
             if not self.is_repeated:
                 raise InvalidInputError(
                     "--splits repeats a random draw, so it does nothing with --leave-one-out, "
@@ -88,11 +86,6 @@ class Outcome:
     guesses: dict[int, int]  # a face that can be recognised -> the person it was taken for
     wrong: frozenset[int]
     copies: dict[int, int]  # a held-out face -> a learned copy of it
-
-
-def check_splits(count: int, least: int) -> None:
-    if not least <= count <= MOST_SPLITS:
-        raise InvalidInputError(f"--splits is {count}. Give from {least} to {MOST_SPLITS}.")
 
 
 def evaluate(
@@ -129,7 +122,7 @@ def copy_groups(faces: Pixels) -> Codes:
 
 def _splits(persons: Codes, options: EvaluationOptions) -> list[Marks]:
     count, most = len(persons), max(Counter(persons.tolist()).values())
-    seeds = range(options.seed, options.seed + (options.splits or DEFAULT_SPLITS))
+    seeds = splits.seeds_of(options.seed, options.splits or DEFAULT_SPLITS)
     each = options.learn_first or options.learn_each
     if each and each >= most:
         raise InvalidInputError(
@@ -171,7 +164,7 @@ def _outcome(
     originals = dict(zip(copies[known].tolist(), known.tolist(), strict=True))
     return Outcome(
         learned=len(known),
-        eigenvectors=fit.weights[:, kept].shape[1],
+        eigenvectors=len(np.arange(fit.rank)[kept]),
         rmse=fit.rmse(kept)[held].tolist(),
         guesses=dict(zip(probes.tolist(), guesses.tolist(), strict=True)),
         wrong=frozenset(probes[guesses != persons[probes]].tolist()),

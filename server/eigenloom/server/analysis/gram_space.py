@@ -7,7 +7,8 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.analysis.splits import Marks
+from eigenloom.server.analysis.splits import Codes, Marks
+from eigenloom.server.space.blocks import combine_block
 from eigenloom.server.space.decomposition import (
     RANK_TOLERANCE,
     gram_eigenvectors,
@@ -44,6 +45,15 @@ class Fit:
         """Return the (n,) errors, in grey levels, of rebuilding each face from some weights."""
         left = self.squares - np.square(self.weights[:, columns]).sum(axis=1)
         return np.asarray(np.sqrt(left.clip(0)) * self.scale)
+
+    def rebuild(self, faces: Pixels, indices: Codes, count: int) -> Floats:
+        """Return the `pca` pictures of some of the (n, *shape) faces, from `count` eigenvectors."""
+        known = self.weights[self.learned, :count]
+        shares = np.zeros((len(indices), len(faces)))
+        shares[:, self.learned] = self.weights[indices, :count] / np.square(known).sum(
+            axis=0
+        ) @ known.T + 1 / len(known)
+        return combine_block(faces.reshape(len(faces), -1), shares).reshape(-1, *faces.shape[1:])
 
     def cosines(self, columns: slice) -> Floats:
         """Return the (n,) cosines between each face and its Widrow-Hoff recall by some weights."""

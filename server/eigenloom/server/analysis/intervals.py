@@ -20,9 +20,9 @@ class Estimate:
         return cls(float(array.mean()), *map(float, np.percentile(array, [2.5, 97.5])))
 
     def __format__(self, spec: str) -> str:
-        """Write `72% (61% to 80%)`."""
+        """Write `72% (61% to 80%)`, or only the mean where the ends look the same."""
         mean, low, high = (f"{each:{spec}}".replace("-", "−") for each in vars(self).values())
-        return f"{mean} ({low} to {high})"
+        return mean if low == high else f"{mean} ({low} to {high})"
 
 
 def estimates(values: ArrayLike) -> list[Estimate]:

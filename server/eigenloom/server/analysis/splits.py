@@ -1,11 +1,12 @@
 """Ways to divide faces into those that are learned and those that are held out."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.fit import choose_learned
 
 Marks: TypeAlias = NDArray[np.bool_]
@@ -15,9 +16,22 @@ Codes: TypeAlias = NDArray[np.intp]
 """One whole number for each face, equal for faces of one person or one category."""
 
 
-def codes_of(names: Sequence[str]) -> Codes:
+MOST_SPLITS = 1000
+
+
+def check_splits(count: int, least: int) -> None:
+    if not least <= count <= MOST_SPLITS:
+        raise InvalidInputError(f"--splits is {count}. Give from {least} to {MOST_SPLITS}.")
+
+
+def seeds_of(seed: int, count: int) -> range:
+    """Return a seed for each of `count` splits. Another `seed` shares none of them."""
+    return range(seed * MOST_SPLITS, seed * MOST_SPLITS + count)
+
+
+def codes_of(names: Sequence[Hashable]) -> Codes:
     """Number the distinct names from 0, in the order in which they first appear."""
-    numbers: dict[str, int] = {}
+    numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
 
 

@@ -1,0 +1,50 @@
+"""Leave-one-out beside refitting OpenCV's recogniser, and the time of a whole report.
+
+OpenCV would take minutes, so its time is that of one refit, at its best of three, times the number
+of faces. That leaves out its predictions, while ours is the whole evaluation.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from functools import partial
+from pathlib import Path
+
+from eigenloom.server.analysis.evaluation import EvaluationOptions, evaluate
+from eigenloom.server.photos.face_set import PhotoOptions, load_faces
+from eigenloom.server.photos.labels import label_faces
+from scripts.bench.fitting import _opencv_s
+from scripts.bench.rows import Row
+from tests.face_sets import DATA
+
+JOBS = (("Yale", "yale/Cropped", 30), ("ORL", "orl", 40))
+
+
+def rows():
+    for name, folder, components in JOBS:
+        faces = load_faces(DATA / folder, PhotoOptions(align="none"))
+        options = EvaluationOptions(leave_one_out=True, components=components)
+        work = partial(evaluate, faces.pixels, label_faces(faces.names).persons, options)
+        yield Row(
+            "Leave one out",
+            f"{name}, {len(faces.names)} faces, {components} eigenvectors",
+            min(timeit.repeat(work, number=1, repeat=3)),
+            "s",
+            "OpenCV, one refit for each face",
+            _opencv_s(faces.pixels[1:], components) * len(faces.names),
+            at_least=20,
+        )
+    yield Row("Report, from photographs to page", "London, 4 labels", _report_s(), "s", at_most=60)
+
+
+def _report_s():
+    london = DATA / "london"
+    command = [sys.executable, "-m", "eigenloom.server", "report", london / "neutral_front"]
+    for table in ("london_info.csv", "london_faces_ratings.csv"):
+        command += ["--labels", london / table]
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        subprocess.run([*command, "-o", Path(folder, "a.html")], check=True, capture_output=True)
+        return time.perf_counter() - start

@@ -1,0 +1,1 @@
+"""One page that tests the findings of both sources on a set of faces."""

@@ -1,0 +1,133 @@
+"""The faces of a report, with the splits and the models that its sections share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from eigenloom.arrays import Floats
+from eigenloom.errors import InvalidInputError
+from eigenloom.server.analysis.evaluation import copy_groups
+from eigenloom.server.analysis.gram_space import Fit, GramSpace
+from eigenloom.server.analysis.report.contrasts import Contrast, contrasts_of
+from eigenloom.server.analysis.splits import (
+    Codes,
+    Marks,
+    check_splits,
+    codes_of,
+    seeds_of,
+    whole_persons,
+)
+from eigenloom.server.photos.face_set import FaceSet
+from eigenloom.server.photos.labels import Labelling
+from eigenloom.server.photos.notes import listed
+from eigenloom.server.space.axes import person_numbers
+from eigenloom.server.space.fit import fit_model
+from eigenloom.server.space.model import FaceModel
+
+MOST_FACES = 2000
+FEWEST_FACES = 12
+LEARNED_SHARE = 2 / 3
+SLOW_SPLITS = 10  # how many splits a section gets where each one must make pictures
+
+_FEWEST_SPLITS = 5
+_FEWEST_PERSONS = 6
+_FEWEST_EIGENVECTORS = 6
+_RANGES = 6
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    """The fields are `report`'s options."""
+
+    photos: Path
+    eyes: Path | None = None
+    find_landmarks: bool = False
+    seed: int = 0
+    splits: int = 40
+    group: Sequence[str] = ()  # the labels of the other-race simulation
+
+    def __post_init__(self) -> None:
+        check_splits(self.splits, _FEWEST_SPLITS)
+        if self.seed < 0:
+            raise InvalidInputError(f"--seed is {self.seed}, but must be 0 or more.")
+
+
+class Study:
+    def __init__(self, faces: FaceSet, labelling: Labelling, options: ReportOptions) -> None:
+        self.faces, self.labelling, self.options = faces, labelling, options
+        self.copies = copy_groups(faces.pixels)
+        _check_faces(faces, self.copies)
+        # A photograph that is filed under two persons must not lie across a split either.
+        self.persons = codes_of(
+            person_numbers(self.copies[:, None] * 1.0, labelling.persons).tolist()
+        )
+        self.by_person = bool(labelling.persons) and self.persons.max() + 1 >= _FEWEST_PERSONS
+        units = self.persons if self.by_person else self.copies
+        self.seeds = seeds_of(options.seed, options.splits)
+        self.splits = [whole_persons(units, LEARNED_SHARE, seed) for seed in self.seeds]
+        self.contrasts: list[Contrast] = contrasts_of(labelling.labels, self.persons, options.group)
+        self.space = GramSpace(faces.pixels)
+        self.rank = min(fit.rank for fit in self.fits(centre=True))
+        if self.rank < _FEWEST_EIGENVECTORS:
+            raise InvalidInputError(
+                f"The faces that a split learns differ in only {self.rank} ways, and a report "
+                f"needs {_FEWEST_EIGENVECTORS}. Give more faces, or a larger --size."
+            )
+
+    def fits(self, *, centre: bool = False) -> Iterator[Fit]:
+        """Yield each split's fit. They are made again each time, as all would not fit in memory."""
+        return (self.space.fit(learned, centre=centre) for learned in self.splits)
+
+    def scores(
+        self, contrasts: Sequence[Contrast], score: Callable[[Contrast, Fit], ArrayLike]
+    ) -> dict[Contrast, Floats]:
+        """Return each contrast's (splits, ...) scores, from the splits that divide both groups."""
+        found: dict[Contrast, list[ArrayLike]] = {contrast: [] for contrast in contrasts}
+        for fit in self.fits() if contrasts else ():
+            for contrast in contrasts:
+                if contrast.spans(fit.learned):
+                    found[contrast].append(score(contrast, fit))
+        return {contrast: np.array(each) for contrast, each in found.items() if len(each) > 1}
+
+    def memory(self, learned: Marks) -> FaceModel:
+        """Return the paper's model of some faces, with its pictures."""
+        chosen = np.flatnonzero(learned)
+        names = [self.faces.names[index] for index in chosen]
+        return fit_model(self.faces.pixels[chosen], names, method="autoassociator")
+
+    def draw(self, among: Marks, count: int, seed: int) -> Codes:
+        """Return the indices of up to `count` random marked faces, of different persons first."""
+        order = np.random.default_rng(seed).permutation(np.flatnonzero(among))
+        order = order[np.sort(np.unique(self.copies[order], return_index=True)[1])]
+        firsts = np.unique(codes_of(self.persons[order].tolist()), return_index=True)[1]
+        return np.concatenate([order[firsts], np.delete(order, firsts)])[:count]
+
+    @cached_property
+    def whole_memory(self) -> FaceModel:
+        return self.memory(np.ones(len(self.copies), np.bool_))
+
+    @cached_property
+    def ranges(self) -> dict[str, slice]:
+        """Equal ranges of eigenvectors, by name, from the largest eigenvalues to the smallest."""
+        parts = np.array_split(np.arange(self.rank), min(_RANGES, self.rank // 3))
+        return {f"{part[0] + 1}–{part[-1] + 1}": slice(part[0], part[-1] + 1) for part in parts}
+
+    def repeats(self, most: int | None = None) -> str:
+        """Say which splits a section used."""
+        return f"{len(self.seeds[:most])} splits, seed {self.options.seed}."
+
+
+def _check_faces(faces: FaceSet, copies: Codes) -> None:
+    if (count := int(copies.max()) + 1) < FEWEST_FACES:
+        raise InvalidInputError(
+            f"A report needs at least {FEWEST_FACES} different faces, and was given {count}."
+        )
+    black = [name for name, face in zip(faces.names, faces.pixels, strict=True) if not face.any()]
+    if black:
+        raise InvalidInputError(
+            f"The paper's memory cannot learn a face that is all black: {listed(black)}. Remove it."
+        )
