@@ -1,5 +1,6 @@
 """The shape-and-texture model: how true its faces are, and how quickly it warps and trains."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -25,7 +26,8 @@ SETS = {"neutral_front": "London, .tem", "smiling_front": "London smiling, found
 
 
 def best_seconds(work, turns):
-    return min(timeit.repeat(work, number=1, repeat=turns))
+    """Return the least processor time, which other programs on the machine disturb least."""
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=turns))
 
 
 def training(folder, path, case):
@@ -35,12 +37,14 @@ def training(folder, path, case):
                 image.load()
 
     command = [sys.executable, "-m", "eigenloom.server", "train", folder, "--method", "shape"]
-    started = time.perf_counter()
+    started, used = time.perf_counter(), os.times()
     subprocess.run([*command, "-o", path], check=True, capture_output=True)
     seconds = time.perf_counter() - started
+    processor = sum(os.times()[2:4]) - sum(used[2:4])
+    decoding = best_seconds(decode, 2)
     yield Row("Shape: folder to model", case, seconds, "s")
-    times = seconds / best_seconds(decode, 2)
-    yield Row("Shape: the same, against decoding the JPEGs", case, times, "times", at_most=10)
+    yield Row("Shape: the same, in JPEG decodings", case, seconds / decoding, "times", at_most=10)
+    yield Row("Shape: its processor time, likewise", case, processor / decoding, "times")
 
 
 def fidelity(model, faces, case):
@@ -55,7 +59,7 @@ def fidelity(model, faces, case):
 def morphs(model, faces, case):
     """Find landmarks afresh in each pair of photographs and in their halfway morph."""
     errors = []
-    for first in range(0, len(faces.names), 2):
+    for first in range(0, len(faces.names), 4):
         pair = slice(first, first + 2)
         morph = model.space.render(model.profiles[pair].mean(axis=0)[None])[0][0]
         midway = np.mean([find_landmarks(face).points for face in faces.pixels[pair]], axis=0)

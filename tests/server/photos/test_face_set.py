@@ -7,7 +7,7 @@ from PIL import Image
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos import face_set
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-from eigenloom.server.photos.preparation import prepare
+from eigenloom.server.photos.preparation import prepare_face
 from tests.server.photos.scenes import saved, template
 
 
@@ -32,7 +32,7 @@ def test_a_large_set_is_mapped_from_a_file_with_its_pixels_as_they_are(
 
 def test_a_new_photograph_is_prepared_exactly_as_a_learned_one(person):
     faces = load_faces(person, PhotoOptions(size=(60, 70), levels=16, crop=1.3, colour=True))
-    again = prepare((person / "7.pgm").read_bytes(), faces.preparation)
+    again = prepare_face((person / "7.pgm").read_bytes(), faces.preparation).pixels
     assert np.array_equal(again, faces.pixels[6])
 
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.preparation import Preparation, make_face, prepare
+from eigenloom.server.photos.preparation import Preparation, make_face, prepare_face
 from tests.server.photos.scenes import difference, saved, tem, template
 
 
@@ -31,7 +31,7 @@ def test_an_impossible_option_is_named(wrong):
 def test_a_jpeg_gives_the_same_face_as_its_clean_png(london, colour, with_landmarks):
     landmarks = tem(template(london[3])) if with_landmarks else None
     faces = [
-        prepare(photograph, Preparation(colour=colour), landmarks=landmarks)
+        prepare_face(photograph, Preparation(colour=colour), landmarks=landmarks).pixels
         for photograph in (london[3].read_bytes(), np.asarray(Image.open(london[3])))
     ]
     assert faces[0].shape == ((225, 151, 3) if colour else (225, 151))
@@ -41,7 +41,7 @@ def test_a_jpeg_gives_the_same_face_as_its_clean_png(london, colour, with_landma
 def test_a_grey_copy_gives_the_very_same_face_on_any_thread(portrait):
     files = [saved(portrait), saved(portrait.convert("L"))] * 2
     with ThreadPoolExecutor(2) as pool:
-        first, *others = pool.map(lambda file: prepare(file, Preparation()), files)
+        first, *others = pool.map(lambda file: prepare_face(file, Preparation()).pixels, files)
     assert all(np.array_equal(first, other) for other in others)
 
 
@@ -57,7 +57,7 @@ def test_an_unknown_template_gives_the_face_that_the_right_one_does(london):
 @pytest.mark.parametrize(("scale", "cause"), [(0.8, "puts them at"), (2, "is 1350 x 1350, but")])
 def test_landmarks_for_another_size_of_the_photograph_are_refused(london, scale, cause):
     with pytest.raises(InvalidInputError, match=f"^a.jpg .*{cause}"):
-        prepare(
+        prepare_face(
             london[0].read_bytes(),
             Preparation(),
             name="a.jpg",
@@ -67,16 +67,18 @@ def test_landmarks_for_another_size_of_the_photograph_are_refused(london, scale,
 
 def test_an_array_of_the_faces_shape_is_taken_as_it_is():
     noise = np.random.default_rng(0).integers(0, 256, (225, 151), np.uint8)
-    assert np.array_equal(prepare(noise, Preparation(levels=4)), noise)
+    assert np.array_equal(prepare_face(noise, Preparation(levels=4)).pixels, noise)
 
 
 def test_sixteen_levels_are_evenly_spaced_and_nearest():
     ramp = np.arange(256, dtype=np.uint8).reshape(16, 16)
-    face = prepare(saved(Image.fromarray(ramp)), Preparation("none", (16, 16), levels=16))
+    face = prepare_face(
+        saved(Image.fromarray(ramp)), Preparation("none", (16, 16), levels=16)
+    ).pixels
     assert np.unique(face).tolist() == list(range(0, 256, 17))
     assert abs(face.astype(int) - ramp).max() == 8
 
 
 def test_a_model_of_unresized_photographs_refuses_another_size(portrait):
     with pytest.raises(InvalidInputError, match=r"is 300 x 380, but .* 92 x 112"):
-        prepare(saved(portrait), Preparation("none", (92, 112), resize=False))
+        prepare_face(saved(portrait), Preparation("none", (92, 112), resize=False))

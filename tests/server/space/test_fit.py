@@ -132,7 +132,7 @@ def test_the_faces_order_changes_no_sign_even_with_mirror_images(few, method):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "ica"}, "pca or autoassociator"),
+        ({"method": "ica"}, "pca, autoassociator or shape"),
         ({"learn": 1}, "at least 2"),
         ({"learn": 41}, "only 40 faces"),
         ({"seed": -1}, "--seed"),

@@ -83,17 +83,6 @@ class Face:
     points: Floats | None = None  # (k, 2): the landmarks in the pixels, where there is a template
 
 
-def prepare(
-    photograph: bytes | Pixels,
-    preparation: Preparation,
-    *,
-    name: str = "the photograph",
-    landmarks: bytes | None = None,
-) -> Pixels:
-    """Return the (H, W[, 3]) pixels of `prepare_face`."""
-    return prepare_face(photograph, preparation, name=name, landmarks=landmarks).pixels
-
-
 def prepare_face(
     photograph: bytes | Pixels,
     preparation: Preparation,
