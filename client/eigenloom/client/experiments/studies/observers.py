@@ -1,7 +1,7 @@
 """Who answers the trials: the interface, and the observer that a script brings."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -26,10 +26,19 @@ class Stimuli:
 
     def __call__(self, weights: Floats) -> list[Pixels]:
         """Return the pictures of (n, rank) weights."""
-        pictures = self.model.render(weights)
-        if self.finish == Finish():
-            return list(pictures)
-        return [self.finish.apply(picture).image for picture in pictures]
+        return list(self.each(weights))
+
+    def each(self, weights: Floats) -> Iterator[Pixels]:
+        plain = self.finish == Finish()
+        for face in self.model.stream(weights):
+            # A script may draw on its picture, so it gets one that can be written to.
+            yield face.image.copy() if plain else self.finish.apply(face.image).image
+
+    def check(self, weights: Floats) -> None:
+        """Raise now, and not in front of a participant, if these faces cannot be matched."""
+        if self.finish.luminance is not None or self.finish.contrast is not None:
+            for _ in self.each(weights):
+                pass
 
     def sized(self, size: tuple[int, int]) -> "Stimuli":
         return replace(self, finish=replace(self.finish, size=size))

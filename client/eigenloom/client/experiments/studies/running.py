@@ -36,7 +36,7 @@ def run_study(
         materials = procedure.materials(source)
     stimuli, length = Stimuli(model, study.finish), procedure.length(materials)
     with blaming("[finish]", " "):
-        stimuli(next_trial(procedure.course(materials), study.seed, 1).weights)
+        stimuli.check(procedure.samples(materials))
     answering: Observer
     if observer is None:
         from eigenloom.client.experiments.studies.screen.person import Person

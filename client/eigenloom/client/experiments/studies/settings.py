@@ -18,6 +18,9 @@ class Rule(NamedTuple):
     accepts: Callable[[Any], bool]
 
 
+SWITCH = Rule("true or false", lambda v: isinstance(v, bool))
+
+
 def whole(low: int, high: int) -> Rule:
     return Rule(
         f"a whole number from {low} to {high}", lambda v: type(v) is int and low <= v <= high
@@ -63,7 +66,7 @@ def setting(default: Any, rule: Rule) -> Any:
 def check(key: str, value: object, rule: Rule) -> None:
     if not rule.accepts(value):
         shown = list(value) if isinstance(value, tuple) else value
-        given = "missing" if value is None else shortened(shown)
+        given = "missing" if shown in (None, []) else shortened(shown)
         raise InvalidInputError(f"{key} is {given}. Give {rule.valid}.")
 
 

@@ -1,6 +1,5 @@
 """Simulated observers. They answer from the finished pictures, and never see a trial's weights."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -13,13 +12,12 @@ from eigenloom.client.experiments.studies.observers import Judge, Observer, Stim
 from eigenloom.client.experiments.studies.procedures.composite import Composite
 from eigenloom.client.experiments.studies.procedures.ratings import Ratings
 from eigenloom.client.experiments.studies.procedures.reverse_correlation import ReverseCorrelation
-from eigenloom.client.experiments.studies.procedures.staircases import Staircases
+from eigenloom.client.experiments.studies.procedures.staircases import Staircases, along
 from eigenloom.client.experiments.studies.study import Simulated
 from eigenloom.client.experiments.studies.trials import Answer, Procedure, Trial, seed_from
 from eigenloom.errors import InvalidInputError
 
 _RETINA = 12_000  # values; a linear observer reduces larger pictures to about this many
-_BATCH = 16
 
 
 class Mind(NamedTuple):
@@ -83,11 +81,7 @@ class SimulatedObserver(Observer):
 
     def _seen(self, weights: Floats) -> Floats:
         """Return the (n, values) retinal images of (n, rank) weights."""
-        return np.array(list(map(_retinal, self._pictures(weights))))
-
-    def _pictures(self, weights: Floats) -> Iterator[Pixels]:
-        for first in range(0, len(weights), _BATCH):
-            yield from self.stimuli(weights[first : first + _BATCH])
+        return np.array(list(map(_retinal, self.stimuli.each(weights))))
 
     def _rater(self, design: Ratings) -> Mind:
         template, faces = self._template(), self._materials["faces"]
@@ -127,9 +121,7 @@ class SimulatedObserver(Observer):
         # The template is the difference of the two ends. Its response is read off against the
         # levels, since a shape model's pictures are not linear in them.
         levels = np.linspace(low, high, 21)
-        seen = self._seen(
-            self._materials["origin"] + levels[:, None] * self._materials["direction"]
-        )
+        seen = self._seen(along(self._materials, levels))
         field = seen[-1] - seen[0]
         responses = np.maximum.accumulate(seen @ field)
 

@@ -18,6 +18,7 @@ from eigenloom.client.experiments.studies.settings import (
     Settings,
     check,
     from_table,
+    keys_of,
     number,
     one_of,
     refuse_unknown,
@@ -98,18 +99,21 @@ class Study(Settings):
     @classmethod
     def from_table(cls, table: Mapping[str, Any], folder: Path = Path()) -> "Study":
         plain = [item.name for item in fields(cls) if item.metadata]
-        sections = ["design", "timing", "finish", "observer"]
-        refuse_unknown(table, ["version", "procedure", *plain, *sections], "The top of a study")
         check("version", table.get("version", FORMAT_VERSION), _VERSION)
         check("procedure", table.get("procedure"), one_of(*_PROCEDURES))
-        return cls(
-            from_table(_PROCEDURES[table["procedure"]], table.get("design", {}), "design"),
-            timing=from_table(Timing, table.get("timing", {}), "timing"),
-            finish=from_table(Finish, table.get("finish", {}), "finish"),
-            observer=from_table(Simulated, table.get("observer", {}), "observer"),
-            folder=folder,
-            **{key: table[key] for key in plain if key in table},
-        )
+        sections: dict[str, type[Any]] = {
+            "design": _PROCEDURES[table["procedure"]],
+            "timing": Timing,
+            "finish": Finish,
+            "observer": Simulated,
+        }
+        for section, kind in sections.items():
+            for key in table.keys() & keys_of(kind):
+                raise InvalidInputError(f"{key!r} is out of place. Put it under [{section}].")
+        refuse_unknown(table, ["version", "procedure", *plain, *sections], "The top of a study")
+        parts = {key: from_table(kind, table.get(key, {}), key) for key, kind in sections.items()}
+        given = {key: table[key] for key in plain if key in table}
+        return cls(parts.pop("design"), folder=folder, **parts, **given)
 
     def to_table(self) -> dict[str, Any]:
         """Return all that decides what a participant meets, with the defaults written out."""

@@ -73,6 +73,15 @@ class Procedure(Settings, ABC):
         """The name and the caption of each answer; none where the faces are the answers."""
         return ()
 
+    def samples(self, materials: Materials) -> Floats:
+        """Return (n, rank) faces that stand for all that may be shown, to try a finish on."""
+        course, trials = self.course(materials), range(1, 40 // self.faces_shown + 1)
+        return np.concatenate([next_trial(course, 0, number).weights for number in trials])
+
+    def introductions(self, materials: Materials, done: int) -> list[tuple[str, Floats]]:
+        """Return the faces to show as a sitting begins: a caption and (rank,) weights for each."""
+        return []
+
     def choose(self, judgements: Sequence[float]) -> int:
         """Turn an observer's number for each picture into a choice."""
         return int(np.argmax(judgements)) + 1

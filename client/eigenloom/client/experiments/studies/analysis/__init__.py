@@ -10,6 +10,7 @@ from eigenloom.client.experiments.studies.analysis import (
     staircases,
     trials,
 )
+from eigenloom.client.experiments.studies.analysis.figures import footnoted
 from eigenloom.client.experiments.studies.analysis.findings import Findings
 from eigenloom.client.experiments.studies.records import Record, check_one_study
 from eigenloom.errors import InvalidInputError, ModelMismatchError
@@ -37,4 +38,8 @@ def analyse(model: Model, records: Sequence[Record]) -> Findings:
     findings = Findings(model)
     trials.add_findings(findings, records)
     _ANALYSES[header.study["procedure"]](findings, answered)
+    if header.observer["kind"] == "simulated":
+        # A figure travels without its folder, and this one must not pass for people's data.
+        for name, figure in findings.figures.items():
+            findings.figures[name] = footnoted(figure, "Simulated answers")
     return findings

@@ -51,6 +51,14 @@ def side_by_side(left: Image.Image, right: Image.Image) -> Image.Image:
     return Image.fromarray(np.hstack([np.asarray(left), np.asarray(right)]))
 
 
+def footnoted(figure: Image.Image, note: str) -> Image.Image:
+    taller = Image.new("RGB", (figure.width, figure.height + _LINE + _GAP), "white")
+    taller.paste(figure)
+    place = _GAP, figure.height + _LINE / 2
+    _write(ImageDraw.Draw(taller), place, note, 13, figure.width - 2 * _GAP, "lm")
+    return taller
+
+
 class Plot:
     def __init__(self, heading: str, x: Scale, y: Scale) -> None:
         self._spans = np.array([x[1], y[1]], float)

@@ -25,14 +25,13 @@ from eigenloom.client.experiments.studies.analysis.psychometric import (
     Tally,
     fit_psychometric,
 )
-from eigenloom.client.experiments.studies.procedures.staircases import Staircases
+from eigenloom.client.experiments.studies.procedures.staircases import Staircases, along
 from eigenloom.client.experiments.studies.records import Record
 
 
 def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     design, materials = records[0].study.procedure, records[0].header.materials
     assert isinstance(design, Staircases)
-    origin, direction = materials["origin"], materials["direction"]
     rows, tracks, fitted = [], [], []
     for record in records:
         levels = np.array([entry.trial.condition["level"] for entry in record.entries])
@@ -46,13 +45,13 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
             findings.summary.append(f"No fit for {title(record)}: {fit.problem}.")
         else:
             fitted.append(fit)
-            findings.faces[record.header.stem] = origin + fit.pse.value * direction
+            findings.faces[record.header.stem] = along(materials, fit.pse.value)
     findings.tables |= {"participants": rows, "staircases": tracks}
     steps = np.linspace(*design.span, 7)
     findings.figures["levels"] = face_sheet(
         f"From {design.labels[0]} to {design.labels[1]}",
         findings.model,
-        list(origin + steps[:, None] * direction),
+        list(along(materials, steps)),
         [f"{level:.3g}" for level in steps.round(6)],
     )
     if fitted:

@@ -1,14 +1,27 @@
 """Where in face space the face in mind lies, given which faces were preferred to which."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.client.experiments.studies.normal import normal_cdf
 
 # A choice is trusted only so far: its noise, as a share of the doubt that it was to settle.
 _FALLIBILITY = 0.3
-_SWEEPS = 6
-_DAMPING = 0.6
+# Nobody sees a difference finer than this, in SD. Without it, doubt would shrink to nothing.
+_FINEST = 0.1
+
+
+@dataclass
+class _Plane:
+    """The evidence that normal @ target > offset, and the normal factor that stands for it."""
+
+    normal: Floats
+    offset: float
+    noise: float  # a variance
+    precision: float = 0.0
+    shift: float = 0.0  # the factor's mean times its precision
 
 
 class Belief:
@@ -23,37 +36,34 @@ class Belief:
         """Faces are measured from the average, on eigenvectors with these (m,) deviations."""
         self.mean: Floats = np.zeros(len(deviations))
         self.covariance: Floats = np.diag(deviations**2)
-        self._prior_precision = np.diag(deviations**-2)
-        self._normals: Floats = np.empty((0, len(deviations)))
-        # For each plane: its offset, its noise variance, and its site's precision and shift.
-        self._planes: Floats = np.empty((4, 0))
+        self._finest = _FINEST**2 * self.covariance
+        self._planes: list[_Plane] = []
 
     def prefer(self, chosen: Floats, others: Floats) -> None:
         """Learn that the (m,) face `chosen` is nearer to the target than (k, m) `others`."""
-        normals = chosen - others
-        offsets = np.sum(normals * (chosen + others) / 2, axis=1)
-        noise = _FALLIBILITY**2 * self._variances(normals)
-        self._normals = np.vstack([self._normals, normals])
-        self._planes = np.hstack([self._planes, [offsets, noise, 0 * noise, 0 * noise]])
-        for _ in range(_SWEEPS):
-            self._sweep()
+        noise = _FALLIBILITY**2 * (self.covariance + self._finest)
+        new = [
+            _Plane(normal, float(normal @ (chosen - normal / 2)), float(normal @ noise @ normal))
+            for normal in chosen - others
+            if normal.any()
+        ]
+        self._planes += new
+        # One at a time: planes that lie nearly parallel overshoot if they are weighed together.
+        for plane in new + self._planes:
+            self._weigh(plane)
 
-    def _variances(self, normals: Floats) -> Floats:
-        variances: Floats = np.sum(normals @ self.covariance * normals, axis=1)
-        return variances
-
-    def _sweep(self) -> None:
-        normals, (offsets, noise, precisions, shifts) = self._normals, self._planes
-        variances = self._variances(normals)
-        # The belief along each normal without that plane's own evidence.
-        cavity_variances = 1 / (1 / variances - precisions)
-        cavity_means = cavity_variances * (normals @ self.mean / variances - shifts)
-        spreads = np.sqrt(cavity_variances + noise)
-        z = np.clip((cavity_means - offsets) / spreads, -30, 30)
-        hazards = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) / normal_cdf(z)
-        means = cavity_means + cavity_variances * hazards / spreads
-        variances = cavity_variances - (cavity_variances / spreads) ** 2 * hazards * (z + hazards)
-        precisions += _DAMPING * (1 / variances - 1 / cavity_variances - precisions)
-        shifts += _DAMPING * (means / variances - cavity_means / cavity_variances - shifts)
-        self.covariance = np.linalg.inv(self._prior_precision + normals.T * precisions @ normals)
-        self.mean = self.covariance @ (shifts @ normals)
+    def _weigh(self, plane: _Plane) -> None:
+        pull = self.covariance @ plane.normal
+        mean, variance = float(plane.normal @ self.mean), float(plane.normal @ pull)
+        # Along the normal: the belief without this plane's factor, and then with the plane itself.
+        cavity_variance = 1 / (1 / variance - plane.precision)
+        cavity_mean = cavity_variance * (mean / variance - plane.shift)
+        spread = math.sqrt(cavity_variance + plane.noise)
+        z = max((cavity_mean - plane.offset) / spread, -30)
+        hazard = math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2))
+        new_mean = cavity_mean + cavity_variance * hazard / spread
+        new_variance = cavity_variance - (cavity_variance / spread) ** 2 * hazard * (z + hazard)
+        plane.precision = 1 / new_variance - 1 / cavity_variance
+        plane.shift = new_mean / new_variance - cavity_mean / cavity_variance
+        self.mean = self.mean + pull * ((new_mean - mean) / variance)
+        self.covariance += np.outer(pull * ((new_variance - variance) / variance**2), pull)

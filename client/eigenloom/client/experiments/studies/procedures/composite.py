@@ -64,6 +64,11 @@ class Composite(Procedure):
     def faces_shown(self) -> int:
         return self.faces
 
+    def introductions(self, materials: Materials, done: int) -> list[tuple[str, Floats]]:
+        # A second look would give a witness who stopped halfway an advantage.
+        due = self.target is not None and not done
+        return [("Remember this face.", materials["target"])] if due else []
+
 
 class Search:
     """Spreads each grid evenly round the best guess, along the directions most in doubt."""

@@ -64,6 +64,9 @@ class Ratings(Procedure):
         ends = {1: self.labels[0], self.points: self.labels[1]}
         return [(str(point), ends.get(point, "")) for point in range(1, self.points + 1)]
 
+    def samples(self, materials: Materials) -> Floats:
+        return materials["faces"]
+
     def choose(self, judgements: Sequence[float]) -> int:
         """The observer's number is the rating: it is rounded, and held to the scale."""
         return min(max(round(judgements[0]), 1), self.points)

@@ -5,10 +5,18 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
 from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source, blaming
-from eigenloom.client.experiments.studies.settings import list_of, number, setting, text, whole
+from eigenloom.client.experiments.studies.settings import (
+    SWITCH,
+    list_of,
+    number,
+    setting,
+    text,
+    whole,
+)
 from eigenloom.client.experiments.studies.trials import Answer, Condition, Procedure, Trial
 from eigenloom.errors import InvalidInputError
 
@@ -36,6 +44,7 @@ class Staircases(Procedure):
     step: float | None = setting(None, number(0.0001, 10))
     rule: int = setting(3, whole(1, 4))  # answers alike in a row before a step toward the PSE
     trials: int = setting(200, whole(4, 5000))
+    show_ends: bool = setting(False, SWITCH)  # each with its label, before the first trial
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -84,9 +93,21 @@ class Staircases(Procedure):
     def buttons(self) -> Sequence[tuple[str, str]]:
         return [(label, "") for label in self.labels]
 
+    def samples(self, materials: Materials) -> Floats:
+        return along(materials, np.linspace(*self.span, 21))
+
+    def introductions(self, materials: Materials, done: int) -> list[tuple[str, Floats]]:
+        ends = zip(self.labels, along(materials, self.span), strict=True)
+        return list(ends) if self.show_ends else []
+
     def choose(self, judgements: Sequence[float]) -> int:
         """A number above 0, or True, means the second label."""
         return 2 if judgements[0] > 0 else 1
+
+
+def along(materials: Materials, levels: ArrayLike) -> Floats:
+    """Return the (rank,) weights at a level, or (n, rank) at several."""
+    return np.asarray(materials["origin"] + np.multiply.outer(levels, materials["direction"]))
 
 
 @dataclass
@@ -132,7 +153,7 @@ class Interleaved:
     """The staircases take turns, in an order that is drawn afresh for each round."""
 
     def __init__(self, design: Staircases, materials: Materials) -> None:
-        self._origin, self._direction = materials["origin"], materials["direction"]
+        self._materials = materials
         self.staircases = [
             Staircase(float(start), down, up, design.last_step, design.span)
             for down, up in ((1, design.rule), (design.rule, 1))
@@ -143,7 +164,7 @@ class Interleaved:
         counts = np.array([staircase.trials for staircase in self.staircases])
         at = int(random.choice(np.flatnonzero(counts == counts.min())))
         level = float(self.staircases[at].level)
-        return (self._origin + level * self._direction)[None], {"staircase": at + 1, "level": level}
+        return along(self._materials, [level]), {"staircase": at + 1, "level": level}
 
     def learn(self, trial: Trial, answer: Answer) -> None:
         self.staircases[trial.condition["staircase"] - 1].answer(answer.choice == 2)

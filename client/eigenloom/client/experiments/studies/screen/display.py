@@ -1,5 +1,6 @@
 """The screen as an instrument: timed flips, and timed input."""
 
+import os
 import time
 import warnings
 from collections.abc import Iterator
@@ -47,7 +48,10 @@ class Display:
         self.surface.fill(background)
         self.refresh = measure_refresh(self._flip_awake, time.sleep)
         if self.refresh.synchronised is False:
-            # Waiting for a timer would only make each flip late.
+            # Waiting for a timer would only make each flip late, and so would going through
+            # OpenGL on an X server that has to imitate it.
+            if pygame.display.get_driver() == "x11":
+                os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
             self.surface = pygame.display.set_mode(size, flags)
         pygame.key.set_repeat()
         pygame.key.stop_text_input()  # an input method would take the keys

@@ -6,7 +6,7 @@ from eigenloom.client.window.layout import DESIGN_SIZE, Box
 from eigenloom.errors import InvalidInputError
 
 # For a screen of DESIGN_SIZE.
-_QUESTION, _GAP, _LABEL, _BUTTON, _FOOT = 76, 20, 26, 52, 44
+_QUESTION, _GAP, _LABEL, _BUTTON, _FOOT = 76, 20, 30, 52, 44
 _TALLEST_FACE = 0.5  # of the screen
 
 
@@ -74,9 +74,9 @@ def lay_out(
         scale,
         Box(gap, upper - top, width - 2 * gap, top),
         boxes,
-        [Box(box.x, box.bottom, box.width, label) for box in boxes],
+        [Box(box.x, box.bottom, box.width, gap) for box in boxes],
         keys,
-        [Box(key.x - reach, key.bottom, key.width + 2 * reach, label + gap // 2) for key in keys],
+        [Box(key.x - reach, key.bottom, key.width + 2 * reach, label) for key in keys],
         Box(gap, height - foot, width - 2 * gap, foot),
         (width // 2, height // 2),
     )

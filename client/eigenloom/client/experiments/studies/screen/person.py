@@ -21,7 +21,7 @@ from eigenloom.client.experiments.studies.trials import Answer, Trial
 from eigenloom.errors import ServerUnavailableError
 
 _GO_ON = "Press the space bar to go on. Escape stops the study."
-_PATIENCE_S = 2.0  # before the participant is told that the server is away
+_PATIENCE_S = 5.0  # before the participant is told that the server is away
 _SHIFTS = (pygame.K_LSHIFT, pygame.K_RSHIFT)
 
 
@@ -68,9 +68,8 @@ class Person(Observer):
             instructions = study.instructions or study.question or self.procedure.task
             paragraphs = [instructions, hint(self.procedure), *([so_far] if done else [])]
             self._tell("\n\n".join(paragraphs))
-            if "target" in self._materials and not done:
-                face = self._fetch(self._materials["target"][None])[0]
-                self._tell("Remember this face.", face=face)
+            for caption, weights in self.procedure.introductions(self._materials, done):
+                self._tell(caption, face=self._fetch(weights[None])[0])
         elif study.timing.rest_every and not done % study.timing.rest_every:
             self._tell(f"Take a rest.\n\n{so_far}")
 
@@ -82,7 +81,7 @@ class Person(Observer):
         while not fetching.done() or isinstance(fetching.exception(), ServerUnavailableError):
             display.events()
             if display.now() > news_s:
-                away, news_s = True, display.now() + _PATIENCE_S
+                away, news_s = True, display.now() + 0.5
                 text = "The server is not answering. Your answers so far are saved.\n\nWaiting…"
                 self._pages.message(text, "Escape stops the study.")
                 display.flip()

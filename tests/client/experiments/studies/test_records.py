@@ -1,0 +1,142 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from eigenloom.client import InvalidInputError, ModelMismatchError
+from eigenloom.client.experiments.studies import (
+    Composite,
+    Ratings,
+    ReverseCorrelation,
+    Simulated,
+    Staircases,
+    Study,
+    analyse,
+    read_record,
+    read_records,
+    run_study,
+)
+
+PAIRS = ReverseCorrelation(trials=6)
+DESIGNS = [
+    PAIRS,
+    Ratings(faces=[1, 2, 3], repeats=2),
+    Staircases(morph=[1, 12], labels=["A", "B"], trials=12),
+    Composite(rounds=5, faces=4),
+]
+
+
+def substance(record):
+    return [
+        (trial.number, trial.seed, trial.weights.tolist(), trial.condition, answer.choice)
+        for trial, answer, *_ in record.entries
+    ]
+
+
+def cut(record, trials):
+    lines = record.path.read_bytes().splitlines(keepends=True)
+    record.path.write_bytes(b"".join(lines[: 2 + trials]))
+
+
+@pytest.mark.parametrize("design", DESIGNS, ids=lambda design: design.kind)
+def test_a_record_cut_off_anywhere_resumes_to_the_same_trials(small, tmp_path, design):
+    whole = run_study(small, design, "p1", tmp_path, observer=Simulated())
+    content = whole.path.read_bytes()
+    ends = [at + 1 for at, byte in enumerate(content) if byte == ord("\n")]
+    for size in (ends[0], ends[1] - 9, ends[3] - 1, ends[4], ends[-1] - 2):
+        whole.path.write_bytes(content[:size])
+        run_study(small, design, "p1", tmp_path, observer=Simulated())
+        assert substance(read_record(whole.path)) == substance(whole)
+
+
+def test_each_trial_is_on_disk_before_the_next_is_seen(small, tmp_path):
+    path, seen = tmp_path / "p1-run1.jsonl", []
+
+    def observer(picture):
+        seen.append((len(read_record(path).entries), picture))
+        return 2
+
+    run_study(small, Ratings(random_faces=4), "p1", tmp_path, observer=observer)
+    assert [count for count, _ in seen] == [0, 1, 2, 3]
+    lines = [json.loads(line) for line in path.read_text().splitlines()[2:]]
+    for line, (_, picture) in zip(lines, seen, strict=True):
+        assert (line["model_hash"], line["choice"]) == (small.hash, 2)
+        assert np.array_equal(small.render(line["weights"])[0], picture)
+    assert len({line["seed"] for line in lines}) == 4
+
+
+def test_a_second_run_never_touches_the_first(small, tmp_path):
+    first = run_study(small, PAIRS, "p1", tmp_path, observer=np.mean)
+    content = first.path.read_bytes()
+    with pytest.raises(InvalidInputError, match=r"already finished.*--run 2"):
+        run_study(small, PAIRS, "p1", tmp_path, observer=np.mean)
+    with pytest.raises(InvalidInputError, match="already has a participant p1"):
+        run_study(small, PAIRS, "P1", tmp_path, observer=np.mean)
+    second = run_study(small, PAIRS, "p1", tmp_path, observer=np.mean, run=2)
+    assert first.path.read_bytes() == content
+    assert substance(second)[0] != substance(first)[0]
+
+
+@pytest.mark.parametrize("participant", ["p1", "newcomer"])
+def test_another_model_study_or_observer_is_refused(small, model, tmp_path, participant):
+    record = run_study(small, PAIRS, "p1", tmp_path, observer=np.mean)
+    cut(record, 3)
+    content = record.path.read_bytes()
+    with pytest.raises(ModelMismatchError, match="'colour'"):
+        run_study(model, PAIRS, participant, tmp_path, observer=np.mean)
+    for study, observer, words in (
+        (replace(PAIRS, trials=7), np.mean, r"\[design\] trials was 6, and is now 7"),
+        (Study(PAIRS, question="Older?"), np.mean, "question was not given"),
+        (PAIRS, Simulated(), 'observer was "script"'),
+    ):
+        with pytest.raises(InvalidInputError, match=words):
+            run_study(small, study, participant, tmp_path, observer=observer)
+    assert [path.read_bytes() for path in tmp_path.glob("*.jsonl")] == [content]
+
+
+def test_a_changed_file_of_weights_is_a_changed_study(small, tmp_path):
+    design = replace(PAIRS, base=str(tmp_path / "base.png"))
+    small.save(design.base, small.profile(1))
+    cut(run_study(small, design, "p1", tmp_path, observer=np.mean), 3)
+    small.save(design.base, small.profile(2))
+    with pytest.raises(InvalidInputError, match="base have changed"):
+        run_study(small, design, "p1", tmp_path, observer=np.mean)
+
+
+def test_two_programs_cannot_run_one_participant(small, tmp_path):
+    def intruder(picture):
+        return run_study(small, PAIRS, "p1", tmp_path, observer=np.mean)
+
+    with pytest.raises(InvalidInputError, match="Another program"):
+        run_study(small, PAIRS, "p1", tmp_path, observer=intruder)
+
+
+@pytest.mark.parametrize("name", ["../p1", "", "=1+1", "-p", "a/b", "p1\n", "x" * 41])
+def test_a_name_is_no_path_and_no_formula(small, tmp_path, name):
+    with pytest.raises(InvalidInputError, match="participant is"):
+        run_study(small, PAIRS, name, tmp_path / "records", observer=np.mean)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("answer", [None, float("nan"), "left"])
+def test_an_observer_must_return_a_number(small, tmp_path, answer):
+    with pytest.raises(InvalidInputError, match=r"trial 1 .* finite number"):
+        run_study(small, PAIRS, "p1", tmp_path, observer=lambda picture: answer)
+
+
+def test_damaged_copied_and_later_records_are_refused(small, model, tmp_path):
+    record = run_study(small, PAIRS, "p1", tmp_path, observer=np.mean)
+    with pytest.raises(ModelMismatchError):
+        analyse(model, [record])
+    lines, copy = record.path.read_text().splitlines(keepends=True), tmp_path / "copy.jsonl"
+    for content, words in (
+        (lines, "both hold p1-run1"),
+        (lines[:4] + lines[3:], "line 5, is not trial 3"),
+        ([*lines[:3], "{\n", *lines[4:]], "line 4, is not trial 2"),
+        ([lines[0].replace('"version":1', '"version":2', 1)], "later Eigenloom"),
+        (["[1, 2]\n"], "not a record"),
+    ):
+        copy.write_text("".join(content))
+        with pytest.raises(InvalidInputError, match=words):
+            analyse(small, read_records(tmp_path))
