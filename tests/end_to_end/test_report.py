@@ -57,9 +57,9 @@ def test_the_page_needs_no_other_file_and_holds_the_same_tables_as_its_folder(la
     page = Page(labelled)
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
     tables = [path.read_bytes() for path in labelled.with_suffix(".tables").iterdir()]
-    assert len(tables) == 12
+    assert len(tables) == 13
     assert sorted(page.embedded("text/csv")) == sorted(tables)
-    assert page.text.count("5 splits, seed 0.") == 12
+    assert page.text.count("5 splits, seed 0.") == 13
 
 
 def test_labels_stay_text_in_the_page_its_charts_and_its_tables(labelled):

@@ -14,6 +14,7 @@ from eigenloom.server.analysis.report.sections import (
     other_race,
     second_eigenvector,
     single_weights,
+    strangers,
 )
 from eigenloom.server.analysis.report.study import ReportOptions, Study
 from eigenloom.server.photos.face_set import FaceSet
@@ -54,6 +55,14 @@ def test_familiarity_names_the_range_that_its_table_shows_to_be_best(orl_faces):
     result = familiarity.measure(study_of(orl_faces[::10, ::4, ::4]))
     name, best, _ = max(result.table.rows, key=lambda row: row[1].mean)
     assert f"highest for eigenvectors {name}, at {best.mean:.2f}" in result.findings[1].result
+
+
+def test_known_persons_are_named_more_than_strangers_and_scrambled_faces_refused(orl_faces):
+    persons = tuple(str(face // 10) for face in range(150))
+    rows = strangers.measure(study_of(orl_faces[:150, ::4, ::4], persons=persons)).table.rows
+    (_, _, known), (_, novel, stranger), _, (_, scrambled, _) = rows
+    assert known.mean > 0.7 > 0.3 > stranger.mean
+    assert novel.mean > 0.8 > 0.4 > scrambled.mean
 
 
 def test_no_person_and_no_copy_lies_across_a_split(orl_faces):

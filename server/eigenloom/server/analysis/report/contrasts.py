@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,8 +76,11 @@ def contrasts_of(
             raise NotFoundError(f"--group is {name!r}, which is not a label. {known}")
     contrasts = []
     for name, values in labels.items():
-        with suppress(*() if name in required else (InvalidInputError,)):
+        try:
             contrasts.append(_contrast(name, values, persons))
+        except InvalidInputError as error:
+            if name in required:
+                raise InvalidInputError(f"--group {name} gives no two groups. {error}") from error
     return contrasts
 
 

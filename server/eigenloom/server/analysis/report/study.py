@@ -18,6 +18,7 @@ from eigenloom.server.analysis.splits import (
     Marks,
     check_splits,
     codes_of,
+    first_of_each,
     seeds_of,
     whole_persons,
 )
@@ -105,6 +106,11 @@ class Study:
         order = order[np.sort(np.unique(self.copies[order], return_index=True)[1])]
         firsts = np.unique(codes_of(self.persons[order].tolist()), return_index=True)[1]
         return np.concatenate([order[firsts], np.delete(order, firsts)])[:count]
+
+    @cached_property
+    def originals(self) -> Marks:
+        """The first copy of each photograph."""
+        return first_of_each(self.copies, 1)
 
     @cached_property
     def whole_memory(self) -> FaceModel:

@@ -16,6 +16,7 @@ from eigenloom.server.analysis.report.sections import (
     reconstruction,
     second_eigenvector,
     single_weights,
+    strangers,
     synthesis,
 )
 from eigenloom.server.analysis.report.study import Study
@@ -34,6 +35,7 @@ _IN_ORDER = (
     other_race,
     alignment,
     identification,
+    strangers,
 )
 
 

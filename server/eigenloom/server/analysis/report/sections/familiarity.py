@@ -88,11 +88,12 @@ def _by_range(names: list[str], gaps: Floats) -> Finding:
     """Judge (splits, ranges) values of d'."""
     half, means = len(names) // 2, gaps.mean(axis=0)
     advantage = Estimate.of(gaps[:, -half:].mean(axis=1) - gaps[:, :half].mean(axis=1))
+    ends = Estimate.of(gaps[:, -1] - gaps[:, 0])
     best, worst = int(means.argmax()), int(means.argmin())
     verdict = Verdict.above(advantage, 0)
     if verdict is Verdict.HOLDS and best < len(names) - 1:
         verdict = Verdict.IN_PART
-    elif verdict is Verdict.UNCLEAR and Estimate.of(gaps[:, -1] - gaps[:, 0]).high <= 0:
+    elif verdict is Verdict.UNCLEAR and ends.high <= 0:
         verdict = Verdict.FAILS
     trend = "rises" if (np.diff(means) > 0).all() else "does not rise"
     return Finding(
@@ -102,5 +103,6 @@ def _by_range(names: list[str], gaps: Floats) -> Finding:
         f"On these faces d' {trend} steadily toward the small eigenvalues. It is highest for "
         f"eigenvectors {names[best]}, at {Estimate.of(gaps[:, best]):.2f}, and lowest for "
         f"{names[worst]}, at {Estimate.of(gaps[:, worst]):.2f}. The later half of the ranges "
-        f"differs from the earlier half by {advantage:+.2f}.",
+        f"differs from the earlier half by {advantage:+.2f}, and the last range from the first "
+        f"by {ends:+.2f}.",
     )

@@ -29,7 +29,7 @@ _NEAREST = ("neighbour", "class")
 
 def measure(study: Study) -> Result:
     # One copy of each photograph takes part, so that none is recognised from itself.
-    faces = np.sort(np.unique(study.copies, return_index=True)[1])
+    faces = np.flatnonzero(study.originals)
     named = study.labelling.persons
     persons = codes_of([named[face] for face in faces] if named else faces.tolist())
     sizes = np.bincount(persons)
