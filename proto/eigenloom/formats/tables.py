@@ -1,8 +1,9 @@
 """Tables as spreadsheets really save them: CSV, TSV or Excel in, and CSV or TSV out."""
 
 import csv
-import io
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -145,14 +146,16 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[obje
     """Write CSV, or TSV if `path` says so. No text becomes a formula, and None is left empty."""
     if path.suffix.lower() in {".xlsx", ".xls", ".ods"}:
         raise InvalidInputError(f"Tables are written as CSV: name the file {path.stem}.csv.")
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-    for row in chain([columns], rows):
-        writer.writerow([_escaped(cell) if isinstance(cell, str) else cell for cell in row])
-    text = buffer.getvalue()
-    with replacing(path) as partial:
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
+        writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
+        for row in chain([columns], rows):
+            writer.writerow([_escaped(cell) if isinstance(cell, str) else cell for cell in row])
+        text.seek(0)
         # Excel garbles accents without a byte-order mark, and simple scripts trip on one.
-        partial.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+        encoding = "utf-8" if all(map(str.isascii, text)) else "utf-8-sig"
+        text.seek(0)
+        with replacing(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
+            shutil.copyfileobj(text, file)
 
 
 def _plain_numbers(cells: list[str]) -> list[float | None]:

@@ -5,9 +5,13 @@ import pytest
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.labels import label_faces, read_label_tables
-from eigenloom.server.photos.matching import match_faces
+from eigenloom.server.photos.matching import FaceFinder
 
 NAMES = ["001_03", "002_03", "010_03"]
+
+
+def match_faces(cells, names, persons=None):
+    return list(map(FaceFinder(names, persons).find, cells))
 
 
 @pytest.fixture
@@ -120,3 +124,33 @@ def test_a_column_can_name_the_persons_that_another_table_labels(label):
 def test_a_table_that_cannot_be_trusted_stops_with_the_cause(label, content, person, message):
     with pytest.raises(InvalidInputError, match=message):
         label(content, person=person)
+
+
+def ratings_by_numbered_raters(heading, cells):
+    rows = [f"{rater},{cell},{20 + at}" for rater in (1, 2, 10) for at, cell in enumerate(cells)]
+    return "\n".join([f"participant,{heading},rating", *rows])
+
+
+@pytest.mark.parametrize("heading", ["stimuli", "face_image", "shown"])
+def test_raters_numbered_like_the_faces_are_not_taken_for_them(label, heading):
+    table = ratings_by_numbered_raters(heading, [f"{name}.jpg" for name in NAMES])
+    assert label(table).labels["rating"] == (20, 21, 22)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (ratings_by_numbered_raters("shown", [1, 2, 10]), "'participant' or 'shown'"),
+        ("id,001_03_attr,002_03_attr,010_03_attr\n1,4,5,6\n2,4,5,6", "mention faces"),
+        (",001_03,002_03,010_03\nage,30,31,32\nwarmth,4,5,6", "label or rater"),
+    ],
+)
+def test_a_table_that_could_be_read_two_ways_is_refused(label, table, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        label(table)
+
+
+def test_summary_rows_are_not_averaged_with_the_raters(label):
+    labelling = label("rater,001,002,010\nanna,1,2,3\nbo,3,4,5\nMean,2,3,4\nSD,1.4,1.4,1.4")
+    assert labelling.labels["table1"] == (2, 3, 4)
+    assert any("Mean, SD" in note for note in labelling.notes)

@@ -82,3 +82,10 @@ def test_sixteen_levels_are_evenly_spaced_and_nearest():
 def test_a_model_of_unresized_photographs_refuses_another_size(portrait):
     with pytest.raises(InvalidInputError, match=r"is 300 x 380, but .* 92 x 112"):
         prepare_face(saved(portrait), Preparation("none", (92, 112), resize=False))
+
+
+@pytest.mark.parametrize("shift", [(0, -30), (0, -45), (0, 45), (40, 0)])
+def test_landmarks_from_before_a_crop_are_refused(london, shift):
+    for path in london[:3]:
+        with pytest.raises(InvalidInputError, match="puts them at"):
+            make_face(path.read_bytes(), Preparation(), landmarks=tem(template(path) + shift))

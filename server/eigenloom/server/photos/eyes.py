@@ -11,6 +11,18 @@ _SEARCH_SIDE = 640
 _SHARP_EYE_DISTANCE = 80  # pixels; the landmark models gain nothing from more
 _DARK_PUPIL = 0.8  # of the cheek's brightness; open eyes are below 0.6, whatever the skin
 _AGREEMENT = 0.12  # of the eye distance
+_BETWEEN_WHITES = 0.85  # of the brightness on either side
+_PLAINLY = 0.75
+_NEARBY = [
+    shift
+    for x in range(-4, 5)
+    for y in range(-7, 8)
+    if abs(shift := complex(x, y) / 20) > _AGREEMENT
+]
+
+
+class NoFaceError(UnusableError):
+    """A sound photograph in which no face was found."""
 
 
 def find_eyes(photograph: bytes | Pixels) -> tuple[Landmarks, Floats, Picture]:
@@ -24,7 +36,7 @@ def find_eyes(photograph: bytes | Pixels) -> tuple[Landmarks, Floats, Picture]:
         picture = picture_of(photograph, colour=False, reduction=picture.reduction / 4)
         points = search.only_face(picture)
     if points is None:
-        raise UnusableError("shows no face that could be found")
+        raise NoFaceError("shows no face that could be found")
     reduction = mesh.eye_distance(points) / _SHARP_EYE_DISTANCE
     if picture.reduction > max(reduction, 1):
         picture = picture_of(photograph, colour=False, reduction=reduction)
@@ -46,16 +58,31 @@ def check_in_frame(eyes: Floats, size: tuple[int, int]) -> None:
 def check_on_face(eyes: Floats, picture: Picture, photograph: bytes | Pixels) -> None:
     """Refuse a landmark file's (2, 2) pupils if the face is elsewhere, as after a resize.
 
-    Searching costs ten times what aligning does, so it is spent only where the pupils are not dark.
+    Searching costs ten times what aligning does, so it is spent only where they do not look right.
     """
     left, right = (as_complex(eyes) - complex(*picture.corner)) / picture.reduction
-    to_cheek, reach = 0.3j * (right - left), max(0.05 * abs(right - left), 1)
+    across = right - left
+    reach = max(0.05 * abs(across), 1)
 
     def brightness(at: complex) -> float:
         box = (at.real - reach, at.imag - reach, at.real + reach, at.imag + reach)
-        return float(np.mean(np.asarray(picture.image.crop(box))))
+        return float(np.mean(np.asarray(picture.image.crop(box)))) + 0.5
 
-    if all(brightness(eye) < _DARK_PUPIL * brightness(eye + to_cheek) for eye in (left, right)):
+    def dark(shift: complex) -> bool:
+        both = left + shift * across, right + shift * across
+        return all(brightness(eye) < _DARK_PUPIL * brightness(eye + 0.3j * across) for eye in both)
+
+    def against_whites(shift: complex) -> float:
+        """Brows, lids and corners are dark too, but have no white on either side."""
+        both, aside = (left + shift * across, right + shift * across), 0.14 * across
+        ratios = [brightness(e) / min(brightness(e - aside), brightness(e + aside)) for e in both]
+        return sum(ratios) / 2
+
+    # Narrow eyes show little white, so they pass unless a pair of pupils is plain to see nearby.
+    if dark(0) and (
+        against_whites(0) < _BETWEEN_WHITES
+        or not any(dark(shift) and against_whites(shift) < _PLAINLY for shift in _NEARBY)
+    ):
         return
     try:
         _, found, _ = find_eyes(photograph)

@@ -1,6 +1,7 @@
 """What is known of each face: whom it shows, and its values in tables of labels."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +29,11 @@ Value = TypeVar("Value")
 # Above this share of numbers, the other cells of a column are taken for slips and not categories.
 _MOSTLY_NUMBERS = 0.6
 _LABEL_HEADINGS = {"label", "trait", "attribute", "measure", "variable", "dimension", "question"}
+_RATER = re.compile("rater|observer|participant|subject|judge|respondent", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(?:grand )?(?:mean|average|avg|median|sd|std|stdev|se|total|sum|count|min|max)\W?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -134,6 +140,8 @@ def _labels_along(
     ]
     if not headed and columns[0] > 0 and any(worded) and not all(worded):
         headed = [0]
+    if not headed:
+        table = _raters_of(table, columns, notes)
     groups: dict[str, list[int]] = {}
     for at, row in enumerate(table.rows):
         groups.setdefault(row[headed[0]].casefold() if headed else table.name, []).append(at)
@@ -143,6 +151,25 @@ def _labels_along(
         parts = [(rows, at, [each] * len(indices)) for at, each in zip(columns, found, strict=True)]
         labels[name] = _label(name, parts, names, notes)
     return labels
+
+
+def _raters_of(table: Table, columns: list[int], notes: list[str]) -> Table:
+    """Return the rows to average, having made sure that they are raters."""
+    leads = table.cells(0) if columns[0] > 0 else [""] * len(table.rows)
+    summaries = [lead for lead in leads if _SUMMARY.fullmatch(lead)]
+    if len(summaries) < len(leads):
+        notes += note(f"Summary rows of {table.source}, left out", summaries)
+        kept = [at for at, lead in enumerate(leads) if lead not in summaries]
+        table, leads = table.select(kept), [leads[at] for at in kept]
+    words = {lead for lead in leads if lead and not re.search(r"\d", lead)}
+    if len(words) == len(leads) > 1 and not _RATER.match(table.columns[0]):
+        raise InvalidInputError(
+            f"The rows of {table.source} ({listed(leads[:3])}) may be labels to keep apart, or "
+            "raters to average. Head their column label or rater."
+        )
+    if len(leads) > 1:
+        notes.append(f"Its {len(leads)} rows are taken for raters, and averaged.")
+    return table
 
 
 def _label(

@@ -53,13 +53,6 @@ class FaceFinder:
         return next((self._names[tail] for tail in tails if tail in self._names), ())
 
 
-def match_faces(
-    cells: Iterable[str], names: Sequence[str], persons: Sequence[str] | None = None
-) -> list[Found]:
-    """Return, for each cell, the indices of the faces that it names; often one, perhaps none."""
-    return list(map(FaceFinder(names, persons).find, cells))
-
-
 def _without_extension(name: str) -> str:
     stem, dot, ending = name.rpartition(".")
     extension = dot + ending.lower()

@@ -60,11 +60,13 @@ def learning(model: FaceModel, request: pb.LearningRequest) -> pb.LearningReply:
 
 
 def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseReply:
+    from eigenloom.server.photos.eyes import NoFaceError
+
     try:
         face = projected(model, request.photograph)
     except InvalidInputError as error:
         # Finding no face is an answer here. A damaged file, or a crowd, is still an error.
-        if "shows no face" not in str(error.__cause__):
+        if not isinstance(error.__cause__, NoFaceError):
             raise
         return pb.RecogniseReply(verdict="Not a face: the eye finder saw none.", distance=math.inf)
     found = recognise(model, face.pixels, face.landmarks, request.count)

@@ -111,7 +111,7 @@ def _read(path: Path) -> FaceModel:
         labels={name: tuple(values) for name, values in facts["labels"].items()},
         training=facts["training"],
         credit=facts["credit"],
-        thresholds=facts.get("thresholds", {}),
+        thresholds=facts["thresholds"],
     )
     if model.hash != facts["hash"]:
         raise ValueError("its eigenvectors do not match its hash")

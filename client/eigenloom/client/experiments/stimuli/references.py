@@ -28,7 +28,7 @@ def resolve(model: Model, reference: Reference) -> Named:
     if not isinstance(reference, str | int | np.integer):
         return Named("weights", checked_vector(reference, model.rank))
     try:
-        number = model.number(reference)
+        number = model.find(reference) if isinstance(reference, str) else model.number(reference)
     except NotFoundError as error:
         text = str(reference)
         if text == "average":
