@@ -15,7 +15,7 @@ from pathlib import Path
 from eigenloom.server.analysis.evaluation import EvaluationOptions, evaluate
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
 from eigenloom.server.photos.labels import label_faces
-from scripts.bench.fitting import _opencv_s
+from scripts.bench.fitting import opencv_s
 from scripts.bench.rows import Row
 from tests.face_sets import DATA
 
@@ -33,7 +33,7 @@ def rows():
             min(timeit.repeat(work, number=1, repeat=3)),
             "s",
             "OpenCV, one refit for each face",
-            _opencv_s(faces.pixels[1:], components) * len(faces.names),
+            opencv_s(faces.pixels[1:], components) * len(faces.names),
             at_least=20,
         )
     yield Row("Report, from photographs to page", "London, 4 labels", _report_s(), "s", at_most=60)

@@ -64,7 +64,7 @@ def speed_rows():
             )
         }
         if (count, components) in EXACT_JOBS:
-            peers["OpenCV"] = _opencv_s(pixels, components)
+            peers["OpenCV"] = opencv_s(pixels, components)
         case, target = f"{count:,} faces, {components} kept", 4 if "OpenCV" in peers else 1.5
         for peer, seconds in peers.items():
             yield Row("Fitting", case, ours, "s", peer, seconds, at_least=target)
@@ -104,7 +104,7 @@ def _best_s(work: Callable[[], object]) -> float:
     return min(times)
 
 
-def _opencv_s(pixels: Pixels, components: int) -> float:
+def opencv_s(pixels: Pixels, components: int) -> float:
     folder = user_cache_path("eigenloom") / f"bench-opencv-{sys.implementation.cache_tag}"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     uv = find_uv_bin()
