@@ -2,7 +2,20 @@
 
 from collections.abc import Sequence
 
-from eigenloom.client.commands import demo, models, project, render, view
+from eigenloom.client.commands import (
+    analyse,
+    axis,
+    demo,
+    models,
+    project,
+    recall,
+    recognise,
+    render,
+    run,
+    stimuli,
+    verify,
+    view,
+)
 from eigenloom.console import run_program
 
 
@@ -10,6 +23,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return run_program(
         "eigenloom",
         "Synthesize faces from the eigenvectors on an Eigenloom server.",
-        [demo, view, models, render, project],
+        [
+            demo,
+            view,
+            models,
+            render,
+            project,
+            recall,
+            recognise,
+            axis,
+            stimuli,
+            verify,
+            run,
+            analyse,
+        ],
         argv,
     )

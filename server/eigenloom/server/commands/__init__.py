@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from eigenloom.console import run_program
-from eigenloom.server.commands import demo, fetch, info, serve, train
+from eigenloom.server.commands import demo, evaluate, fetch, info, report, serve, token, train
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     return run_program(
         "eigenloom-server",
         "Make face models from photographs, and serve them.",
-        [train, serve, info, fetch, demo],
+        [train, serve, token, info, evaluate, report, fetch, demo],
         argv,
     )
