@@ -22,20 +22,20 @@ from eigenloom.client.experiments.studies import (
     run_study,
 )
 from eigenloom.client.experiments.studies.analysis.classification import Evidence
-from scripts.bench.cases import SMALL
+from scripts.bench.cases import PAPER, SMALL
 from scripts.bench.rows import Row
 from tests.servers import ServerProcess
 
 _CROWD, _CROWD_TRIALS = 30, 50
+_UNRELATED = Simulated(agreement=0)
 
 
-def results(model, design, participants, *columns, **observer):
-    """Return columns of the table of participants, each of whom has an unrelated template."""
-    simulated = Simulated(agreement=0, **observer)
+def results(model, design, observers, *columns):
+    """Return columns of the table of participants."""
     with tempfile.TemporaryDirectory() as folder:
         records = [
-            run_study(model, design, f"p{n + 1}", folder, observer=simulated)
-            for n in range(participants)
+            run_study(model, design, f"p{n}", folder, observer=observer)
+            for n, observer in enumerate(observers, 1)
         ]
     table = analyse(model, records).tables["participants"]
     return np.array([[row[column] for row in table] for column in columns], float)
@@ -44,7 +44,7 @@ def results(model, design, participants, *columns, **observer):
 def reverse_correlation(model, case):
     for trials, participants, least in ((1000, 4, 0.8), (4000, 1, 0.94)):
         (r,) = results(
-            model, ReverseCorrelation(trials=trials), participants, "template_r", noise=1
+            model, ReverseCorrelation(trials=trials), [_UNRELATED] * participants, "template_r"
         )
         measure = f"Reverse correlation, {trials:,} trials: r with the template, mean of {len(r)}"
         yield Row(measure, case, r.mean(), "", at_least=least)
@@ -58,7 +58,9 @@ def reverse_correlation(model, case):
 
 def staircases(model, case):
     design = Staircases(morph=[1, 12], labels=["A", "B"])
-    pse, jnd, true_pse, true_jnd = results(model, design, 15, "pse", "jnd", "true_pse", "true_jnd")
+    pse, jnd, true_pse, true_jnd = results(
+        model, design, [_UNRELATED] * 40, "pse", "jnd", "true_pse", "true_jnd"
+    )
     for measure, error, most in (
         ("PSE, mean absolute error", np.abs(pse / true_pse - 1).mean(), 10),
         (
@@ -70,16 +72,18 @@ def staircases(model, case):
         ("JND, mean absolute error", np.abs(jnd / true_jnd - 1).mean(), None),
     ):
         yield Row(
-            f"Staircases, 15 runs of 200 trials: {measure}", case, 100 * error, "%", at_most=most
+            f"Staircases, 40 runs of 200 trials: {measure}", case, 100 * error, "%", at_most=most
         )
 
 
 def composites(model, case):
-    for who, count, observer, target in (
-        ("25 witnesses", 25, {}, {"at_most": 0.5}),
-        ("5 random choosers", 5, {"guessing": 1}, {"at_least": 0.5}),
+    real = [Simulated(template=number) for number in range(1, 101, 4)]
+    for who, observers, target in (
+        ("25 real faces", real, {"at_most": 0.5}),
+        ("25 random faces", [_UNRELATED] * 25, {"at_most": 0.5}),
+        ("5 random choosers", [Simulated(agreement=0, guessing=1)] * 5, {"at_least": 0.5}),
     ):
-        (ratios,) = results(model, Composite(), count, "ratio", **observer)
+        (ratios,) = results(model, Composite(), observers, "ratio")
         measure = f"Composites of {who}: median distance from the target"
         yield Row(measure, case, np.median(ratios), "of the average face's", **target)
 
@@ -89,6 +93,7 @@ def crowd(address, case):
         study = Path(folder, "study.toml")
         study.write_text(f'procedure = "reverse_correlation"\n[design]\ntrials = {_CROWD_TRIALS}')
         command = [sys.executable, "-m", "eigenloom.client", "run", study, "--simulate"]
+        command += ["--model", case.path.stem]
         began = time.perf_counter()
         programs = [
             subprocess.Popen(
@@ -108,7 +113,11 @@ def crowd(address, case):
 
 
 def rows():
-    with ServerProcess(SMALL.path) as process, connect(process.address) as server:
-        for simulate in (reverse_correlation, staircases, composites):
-            yield from simulate(server.model(), SMALL)
+    with ServerProcess(SMALL.path, PAPER.path) as process, connect(process.address) as server:
+        for simulate, case in (
+            (reverse_correlation, SMALL),
+            (staircases, SMALL),
+            (composites, PAPER),
+        ):
+            yield from simulate(server.model(case.path.stem), case)
         yield from crowd(process.address, SMALL)

@@ -7,6 +7,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -102,6 +103,7 @@ def test_a_person_goes_on_at_the_same_trial_after_client_and_server_are_killed(
 
         def see(trial):
             eventually(lambda: (desktop.pixels(layout.faces[0])[..., 1] == faces[trial - 1]).all())
+            time.sleep(0.3)  # a key that beats the return of the flip counts as an early one
 
         with running(study, invitation.line(), variables=desktop.variables):
             eventually(lambda: lines_in(path) == 2)
@@ -156,3 +158,33 @@ def test_a_simulation_that_is_killed_loses_and_doubles_nothing(server, address, 
     assert [(line["trial"], line["condition"], line["choice"]) for line in lines] == [
         (trial.number, trial.condition, answer.choice) for trial, answer, *_ in whole.entries
     ]
+
+
+def test_a_witness_sees_the_grid_briefly_and_ends_on_the_very_face(server, address, tmp_path):
+    study, path = tmp_path / "study.toml", tmp_path / "study-records" / "p1-run1.jsonl"
+    study.write_text(
+        'procedure = "composite"\nmodel = "colour"\n[design]\nfaces = 4\n'
+        "[timing]\ngap_ms = 0\nfixation_ms = 0\nexposure_ms = 1000\n[finish]\nsize = [47, 61]"
+    )
+    box = lay_out((544, 306), (47, 61), 4, 0, exact=True).faces[2]
+    with (
+        Desktop(SCREEN) as desktop,
+        running(study, address, "--windowed", variables=desktop.variables),
+    ):
+
+        def coloured():
+            return np.ptp(desktop.pixels(box), axis=2).min() > 0
+
+        eventually(lambda: lines_in(path) == 2)
+        desktop.xdotool("mousemove", 5, 5)
+        eventually(lambda: coloured() or desktop.keys("space"))
+        seen = eventually(lambda: coloured() and [desktop.pixels(box)])[0]
+        eventually(lambda: not coloured())
+        time.sleep(0.1)
+        desktop.keys("5", "shift+3")
+        eventually(lambda: lines_in(path) == 3 or desktop.keys("Return"))
+    record = read_record(path)
+    ((trial, answer, *_),) = record.entries
+    assert (record.complete, answer.choice) == (True, 3)
+    assert np.abs(server.model("colour").render(trial.weights[2]) - seen.astype(int)).max() <= 1
+    assert 1000 <= answer.timing["exposure_ms"] < answer.timing["rt_ms"]

@@ -81,6 +81,8 @@ class Display:
                 event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE
             ):
                 raise StoppedError
+            if event.type in (pygame.KEYDOWN, pygame.MOUSEMOTION):
+                pygame.mouse.set_visible(event.type == pygame.MOUSEMOTION)  # not over a face
         return events
 
     def watch(self, until_s: float | None = None) -> Iterator[tuple[pygame.event.Event, float]]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import pygame
@@ -22,6 +23,7 @@ from eigenloom.errors import ServerUnavailableError
 
 _GO_ON = "Press the space bar to go on. Escape stops the study."
 _PATIENCE_S = 5.0  # before the participant is told that the server is away
+_ENTERS = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _SHIFTS = (pygame.K_LSHIFT, pygame.K_RSHIFT)
 
 
@@ -51,7 +53,13 @@ class Person(Observer):
     def answer(self, trial: Trial) -> Answer | None:
         with suppress(StoppedError):
             self._pause_before(trial.number)
-            return self._present(self._fetch(trial.weights))
+            faces = self._fetch(trial.weights)
+            answer = self._present(faces)
+            if answer.final:  # Shift is easily held by habit, and the end cannot be undone
+                foot = "Press Enter to finish with it, or the space bar to go on searching."
+                key = self._tell("Is this the very face?", foot, faces[answer.choice - 1], _ENTERS)
+                return replace(answer, final=key in _ENTERS)
+            return answer
         return None
 
     def end(self) -> None:
@@ -93,15 +101,22 @@ class Person(Observer):
             self._tell("The server is back.")
         return faces
 
-    def _tell(self, text: str, foot: str = _GO_ON, face: pygame.Surface | None = None) -> None:
+    def _tell(
+        self,
+        text: str,
+        foot: str = _GO_ON,
+        face: pygame.Surface | None = None,
+        keys: tuple[int, ...] = (),
+    ) -> int:
+        """Show a page until the space bar or one of `keys` is pressed, and return which."""
         self._pages.message(text, foot, face)
         self._display.events()
         self._display.flip()
-        for event, _ in self._display.watch():
-            if event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
-                break
+        pressed = (event.key for event, _ in self._display.watch() if event.type == pygame.KEYDOWN)
+        key: int = next(key for key in pressed if key in (pygame.K_SPACE, *keys))
         self._pages.blank()
         self._answered_s = self._display.flip()
+        return key
 
     def _present(self, faces: list[pygame.Surface]) -> Answer:
         """Run one trial. Nothing in here touches the network or the disk."""
@@ -113,9 +128,9 @@ class Person(Observer):
             fixation_s = display.flip()
             display.hold(fixation_s + timing.fixation_ms / 1e3)
         pages.faces(faces)
+        onset_s = display.flip()
         display.events()  # whatever was pressed before the faces came is no answer to them
         self._shift = bool(pygame.key.get_mods() & pygame.KMOD_SHIFT)
-        onset_s = display.flip()
         until_s = None if timing.exposure_ms is None else onset_s + timing.exposure_ms / 1e3
         response = self._response(display.watch(until_s))
         pages.blank()
