@@ -39,6 +39,16 @@ def test_a_token_file_that_is_lost_or_damaged_lets_nobody_in_until_it_is_mended(
     assert tokens.grant(key).name == "ann"
 
 
+@pytest.mark.parametrize(
+    ("good", "bad"), [("1000", "NaN"), ("false", '"no"'), ("null", '"orl"'), ("null", "[1]")]
+)
+def test_an_edit_that_could_be_misread_is_refused(path, good, bad):
+    add(path, "ann")
+    path.write_text(path.read_text().replace(f": {good}", f": {bad}"))
+    with pytest.raises(InvalidInputError, match="damaged"):
+        TokenFile.read(path)
+
+
 def test_edits_at_the_same_moment_lose_nothing(path):
     with ThreadPoolExecutor(4) as pool:
         keys = set(pool.map(add, [path] * 8, "abcdefgh"))

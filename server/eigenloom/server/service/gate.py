@@ -191,7 +191,7 @@ class Gate(grpc.aio.ServerInterceptor):
         if visit.grant is not _PROBE:
             request = await visit.context.read()
         else:
-            # gRPC holds a whole message before its length can be checked, and anyone may send these.
+            # gRPC holds a whole message before its length can be checked, and anyone may send one.
             async with self._probes:
                 late = ServerUnavailableError("The request did not come in time.")
                 timer = asyncio.get_running_loop().call_later(_PROBE_SECONDS, visit.end, late)

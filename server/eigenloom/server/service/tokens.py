@@ -63,7 +63,9 @@ class TokenFile:
         try:
             facts = json.loads(path.read_bytes())
             if facts["version"] != FORMAT_VERSION:
-                raise ValueError(f"it has format version {facts['version']}")
+                raise ValueError(
+                    f"it has format version {facts['version']!r}, not {FORMAT_VERSION}"
+                )
             grants = {key: _grant(**entry) for key, entry in facts["tokens"].items()}
             return cls(grants, str(facts["address"]), str(facts["trust"]))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -124,6 +126,8 @@ def _grant(name: str, models: list[str] | None, streams: int, revoked: bool) -> 
         isinstance(models, list) and all(isinstance(model, str) for model in models)
     ):
         raise ValueError(f"the models of {name!r} are not a list of names")
+    if not (isinstance(streams, int) and isinstance(revoked, bool)):
+        raise ValueError(f"{name!r} needs a whole number of streams, and true or false for revoked")
     return Grant(name, None if models is None else tuple(models), streams, revoked)
 
 
