@@ -111,6 +111,7 @@ def _xpra(stack, far, screen, folder):
     time.sleep(8)
     relay = stack.enter_context(Relay(f"127.0.0.1:{port}"))
     attach = ["dbus-run-session", "--", "xpra", "attach", f"tcp://{relay.address}", "--tray=no"]
+    attach.append("--opengl=no")  # it paints nothing on a virtual screen
     stack.enter_context(_running([*attach, *unused], {"DISPLAY": far, **settings}, **_QUIET))
     time.sleep(5)
     return relay, near
