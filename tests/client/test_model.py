@@ -50,6 +50,15 @@ def test_typed_digits_that_could_mean_two_faces_are_refused(server):
         model.find("3")
 
 
+def test_a_persons_padded_id_is_never_taken_for_a_face_number(server):
+    model = server.model("colour")
+    model.faces = ["001_03", "003_03", "004_03", "004_08"]
+    assert model.find("003") == 2
+    for text in ("002", "004"):
+        with pytest.raises(NotFoundError, match="no face '00"):
+            model.find(text)
+
+
 def test_projecting_a_known_photograph_gives_its_profile(server, data, orl_faces):
     model = server.model("orl")
     for photograph in (data / "orl/s2/2.pgm", orl_faces[11], orl_faces[11].astype(float)):

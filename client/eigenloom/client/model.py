@@ -65,25 +65,28 @@ class Model:
         return number
 
     def find(self, text: str) -> int:
-        """Return the number of the face that a person typed: a name, `12` or `#12`."""
+        """Return the number of the face that a person typed: `12`, `#12`, a name or its start."""
         text = text.strip()
         stem, _, extension = text.rpartition(".")
         named = self._numbers.get(text)
         if not named and f".{extension.lower()}" in saved.PICTURE_SUFFIXES:
             named = self._numbers.get(stem)
-        typed = re.fullmatch(r"#?(\d{1,9})", text)
-        if named and typed and text[0] != "0" and named != int(typed[1]) <= len(self.faces):
+        # Digits that start with 0 are a file's or a person's name, such as 030 in 030_03.jpg.
+        typed = re.fullmatch(r"#(\d{1,9})|(0|[1-9]\d{0,8})", text)
+        number = int(typed[1] or typed[2]) if typed else None
+        if named and number and named != number <= len(self.faces):
             raise InvalidInputError(
-                f"{text} is one face's number and another's name. Write #{typed[1]} for "
-                f"{self.faces[int(typed[1]) - 1]!r}, or #{named} for {text!r}."
+                f"{text} is one face's number and another's name. Write #{number} for "
+                f"{self.faces[number - 1]!r}, or #{named} for {text!r}."
             )
-        if named:
-            return named
-        if typed:
-            return self.number(int(typed[1]))
+        if named or number is not None:
+            return named or self.number(number or 0)
+        alike = [name for name in self.faces if re.match(rf"{re.escape(text)}[\W_]", name)]
+        if len(alike) == 1:
+            return self._numbers[alike[0]]
         raise NotFoundError(
             f"Model {self.name!r} has no face {text!r}. Give a number from 1 to "
-            f"{len(self.faces)}, or a name such as {self.faces[0]!r}."
+            f"{len(self.faces)}, or a name such as {(alike or self.faces)[0]!r}."
         )
 
     def profile(self, face: Face) -> Floats:
