@@ -37,18 +37,26 @@ async def run_session(
         finally:
             changed.set()
 
+    async def paint() -> bool:
+        """Fill an order, if one is waiting. As a function, it keeps no picture while idle."""
+        job = session.next_order()
+        if job is None:
+            return False
+        canvas, order = job
+        space = canvas.painter.model.space
+        frame, painter = await workers.frame(space, partial(canvas.painter.paint, order))
+        if reply := session.deliver(canvas, order, frame, painter, loop.time()):
+            await send(reply)
+        return True
+
     reader = loop.create_task(read())
     try:
         while True:
             changed.clear()
             if reply := session.next_reply(loop.time()):
                 await send(reply)
-            elif job := session.next_order():
-                canvas, order = job
-                space = canvas.painter.model.space
-                frame, painter = await workers.frame(space, partial(canvas.painter.paint, order))
-                if reply := session.deliver(canvas, order, frame, painter, loop.time()):
-                    await send(reply)
+            elif await paint():
+                continue
             elif (due := session.next_piece_at) is not None:
                 timer = loop.call_at(due, changed.set)
                 await changed.wait()
@@ -59,6 +67,8 @@ async def run_session(
                 await changed.wait()
     finally:
         reader.cancel()
+        # A cancelled call's traceback holds the session until Python next looks for cycles.
+        session.close()
 
 
 def _in_turns(request: pb.LiveRequest) -> Iterator[pb.LiveRequest]:

@@ -90,6 +90,10 @@ class Session:
         canvas.unsent = None
         self._canvases[number] = canvas
 
+    def close(self) -> None:
+        """Let go of every canvas's pictures."""
+        self._canvases.clear()
+
     def next_reply(self, now: float) -> pb.LiveReply | None:
         """Return a reply that needs no painting, if one is due."""
         if self._notices:

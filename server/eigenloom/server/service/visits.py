@@ -45,23 +45,22 @@ class Visit:
 
         A proxy answers gRPC's pings itself, long after the client behind it has gone.
         """
-        loop = asyncio.get_running_loop()
-        reason = f"Nothing came for {limits.SILENCE_SECONDS} s. Ping an idle stream every 10 s."
-        timer: asyncio.TimerHandle
-
-        def check() -> None:
-            nonlocal timer
-            due = heard_at() + limits.SILENCE_SECONDS
-            if due > loop.time():
-                timer = loop.call_at(due, check)
-            elif self.key:
-                self.end(ServerUnavailableError(reason))
-
-        timer = loop.call_later(limits.SILENCE_SECONDS, check)
+        watching = asyncio.create_task(self._watch(heard_at)) if self.key else None
         try:
             yield
         finally:
-            timer.cancel()
+            if watching:
+                watching.cancel()
+
+    async def _watch(self, heard_at: Callable[[], float]) -> None:
+        most = limits.SILENCE_SECONDS
+        left: float = most
+        while left > 0:
+            await asyncio.sleep(left)
+            left = heard_at() + most - asyncio.get_running_loop().time()
+        self.end(
+            ServerUnavailableError(f"Nothing came for {most} s. Ping an idle stream every 10 s.")
+        )
 
 
 current_visit: ContextVar[Visit] = ContextVar("current_visit")
