@@ -45,7 +45,8 @@ class Desktop:
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
         environment = os.environ | self.variables
-        return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
+        # A search would wait for ever for a window that failed to open.
+        return subprocess.check_output(command, env=environment, timeout=60)
 
     def click(self, point, button=1):
         self.xdotool("mousemove", *point, "click", "--delay", 1, button)

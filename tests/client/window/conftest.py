@@ -5,6 +5,7 @@ import pygame
 import pytest
 from pygame.event import Event
 
+from eigenloom.client.window.choices import View
 from eigenloom.client.window.interaction import Key
 from eigenloom.client.window.screen import settle
 from eigenloom.client.window.window import Window
@@ -40,10 +41,15 @@ class User:
     def point(self, point, **options):
         return self.send(Event(pygame.MOUSEMOTION, pos=point), **options)
 
-    def click(self, name, item=0, button=1, **options):
-        point = self.widget(name, item).box.centre
+    def click(self, name, item=0, **options):
+        self.click_at(self.widget(name, item).box.centre, **options)
+
+    def click_at(self, point, button=1, **options):
         kinds = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
         self.send(*(Event(kind, pos=point, button=button) for kind in kinds), **options)
+
+    def show(self, view):
+        self.click("view", [each.value for each in View].index(view))
 
     def drag(self, start, *points, release=True):
         self.send(Event(pygame.MOUSEBUTTONDOWN, pos=start, button=1))

@@ -17,7 +17,13 @@ def new_state(rank=200):
     """Every slider has an average of 1 and an SD of 2. Canvas n holds n on every slider."""
     ones = np.ones(rank)
     model = SimpleNamespace(
-        rank=rank, average=ones, deviations=2 * ones, eigenvalues=ones, slider_scale=100.0
+        rank=rank,
+        average=ones,
+        deviations=2 * ones,
+        eigenvalues=ones,
+        slider_scale=100.0,
+        faces=[],
+        groups={},
     )
     return State(model, [chosen(f"Face {n}", "", n * ones) for n in range(5)])
 
@@ -41,7 +47,7 @@ def test_a_slider_changes_one_weight_and_hidden_ones_keep_their_values():
     state = new_state()
     state.slide(state.slider(3), 5)
     state.turn_to(9)
-    assert state.page_sliders == range(160, 200)
+    assert state.page_sliders == list(range(160, 200))
     state.slide(state.slider(199), -2)
     assert {n: w for n, w in enumerate(state.face.weights) if w} == {3: 5, 199: -2}
 

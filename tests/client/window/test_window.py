@@ -184,7 +184,7 @@ def test_after_any_input_the_screen_is_as_if_drawn_afresh_and_canvases_are_true(
             *[Event(pygame.MOUSEBUTTONUP, pos=point, button=1)] * 2,
             Event(pygame.MOUSEWHEEL, x=0, y=chance.choice([-2, 1])),
             Event(pygame.KEYDOWN, key=chance.choice(keys), mod=mod),
-            Event(pygame.TEXTINPUT, text=chance.choice("mfesartlduv 123-é\0")),
+            Event(pygame.TEXTINPUT, text=chance.choice("mfesartlduvnn 123-é\0")),
         ]
         user.send(*chance.choices(events, k=4), wait=n % 50 == 0)
         if n % 50 == 0:

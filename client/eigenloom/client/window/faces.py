@@ -1,13 +1,16 @@
 """What a canvas holds: weights, where they came from, and the caption that says so."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 
 import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Model, Tone
-from eigenloom.client.window.sliders import Slider, Span
+from eigenloom.client.window.groups import groups_of
+from eigenloom.client.window.morphs import Morph
+from eigenloom.client.window.sliders import Slider, Span, place_in_group
 
 CANVASES = 5
 
@@ -26,7 +29,8 @@ class Face:
     edited: bool = False
     subset: str = ""
     left_out: Floats | None = None  # (rank,) the weights that the subset set to 0
-    spans: Mapping[str, Span] = field(default_factory=dict)  # of the sliders moved, by label
+    spans: Mapping[str, Span] = field(default_factory=dict)  # of the sliders moved, by title
+    morph: Morph | None = None  # where it was made by one
 
     @property
     def caption(self) -> tuple[str, str]:
@@ -39,17 +43,27 @@ class Face:
         return self.title + (", edited" if self.edited else ""), " · ".join(filter(None, notes))
 
     def span(self, slider: Slider) -> Span:
-        return slider.span(slider.value(self.weights), self.spans.get(slider.label))
+        values = slider.value(self.weights), slider.value(self.preset)
+        return slider.span(*values, self.spans.get(slider.title))
 
     def with_value(self, slider: Slider, value: float) -> "Face":
         if value == slider.value(self.weights):
             return self
-        return replace(
-            self,
-            weights=slider.with_value(self.weights, value),
-            edited=True,
-            spans={**self.spans, slider.label: self.span(slider).holding(value)},
-        )
+        weights = slider.with_value(self.weights, value)
+        spans = {**self.spans, slider.title: self.span(slider).holding(value)}
+        if not (self.morph and slider in self.morph.sliders):
+            return replace(self, weights=weights, edited=True, spans=spans)
+        # Every place on its own morph is a chosen face, not an edited one.
+        preset = slider.with_value(self.preset, value)
+        note = self.morph.describe(preset)
+        return replace(self, weights=weights, preset=preset, note=note, spans=spans)
+
+    def with_values(self, sliders: Sequence[Slider], values: Sequence[float]) -> "Face":
+        """Make the least change after which sliders read `values`. Axes need not be square."""
+        directions = np.array([slider.direction for slider in sliders])
+        steps = np.subtract(values, directions @ self.weights)
+        change = np.linalg.pinv(directions, 1e-6) @ steps
+        return replace(self, weights=self.weights + change, edited=True) if steps.any() else self
 
     def with_subset(self, model: Model, text: str) -> "Face":
         """Keep only the listed eigenvectors, or all for no text. An earlier subset is lifted."""
@@ -83,7 +97,8 @@ def numbered_face(model: Model, number: int, profile: Floats) -> Face:
 
 def eigenvector_face(model: Model, number: int) -> Face:
     weights = model.eigenvector(number)
-    face = chosen(f"Eigenvector {number}", "weight 100, others 0", weights, "stretch")
+    note = place_in_group(model, number - 1) or "weight 100, others 0"
+    face = chosen(f"Eigenvector {number}", note, weights, "stretch")
     return replace(face, eigenvector=number)
 
 
@@ -95,10 +110,17 @@ def random_face(model: Model) -> Face:
     return chosen("Random face", "no one in the set", model.random())
 
 
+def morphed_face(morph: Morph, start: Face, end: Face, shares: Sequence[float]) -> Face:
+    weights, tone = morph.at(shares), start.tone if start.tone == end.tone else "natural"
+    face = chosen(f"{start.caption[0]} to {end.caption[0]}", morph.describe(weights), weights, tone)
+    return replace(face, morph=morph)
+
+
 def figure_faces(model: Model, figure: int) -> tuple[Face, ...]:
     """Return the five faces of the paper's Figure 3, 4 or 5. Figure 3 asks the server.
 
-    The average face fills the canvases that are left over.
+    The average face fills the canvases that are left over. Figure 4 shows the first
+    eigenvectors of each group.
     """
     if figure == 3:
         learned = np.flatnonzero(model.learned) + 1
@@ -106,9 +128,12 @@ def figure_faces(model: Model, figure: int) -> tuple[Face, ...]:
         numbers = [int(part[0]) for part in np.array_split(learned, CANVASES) if len(part)]
         profiles = model.profiles(numbers)
         faces = [numbered_face(model, *pair) for pair in zip(numbers, profiles, strict=True)]
+    elif figure == 4:
+        turns = zip_longest(*(group.indices[:CANVASES] for group in groups_of(model)))
+        indices = [index for index in chain(*turns) if index is not None][:CANVASES]
+        faces = [eigenvector_face(model, index + 1) for index in sorted(indices)]
     else:
-        count = min(CANVASES if figure == 4 else 2, model.rank)
-        faces = [eigenvector_face(model, number) for number in range(1, count + 1)]
+        faces = [eigenvector_face(model, number) for number in (1, 2)[: model.rank]]
     if figure == 5 and model.rank > 1:
         for sd, text in ((2, "+2"), (-2, "−2")):
             weights = np.zeros(model.rank)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 LONGEST_TEXT = 400
+MENUS = ("model", "across", "up", "colour")  # the fields that offer a list
 
 
 class Key(NamedTuple):
@@ -51,6 +52,7 @@ class Message:
 
 @dataclass
 class Interaction:
+    point: tuple[int, int] = (-1, -1)  # of the mouse
     hover: Key | None = None
     pressed: Key | None = None
     focus: Key | None = None
@@ -64,8 +66,8 @@ class Interaction:
         self.focus = Key("slider", key.item) if key.name == "value" else key
 
     def menu(self, names: list[str]) -> list[str]:
-        """Return the models to offer: those that match what is typed, an exact match first."""
-        if not self.editor or self.editor.key.name != "model":
+        """Return the names to offer: those that match what is typed, an exact match first."""
+        if not self.editor or self.editor.key.name not in MENUS:
             return []
         typed = "" if self.editor.selected else self.editor.text.strip()
         matches = (name for name in names if typed.casefold() in name.casefold())

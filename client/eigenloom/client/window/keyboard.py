@@ -1,12 +1,16 @@
 """What the keys do."""
 
+from collections.abc import Sequence
+
 import pygame
 
-from eigenloom.client.window.interaction import LONGEST_TEXT, Editor, Key
+from eigenloom.client.window.choices import View
+from eigenloom.client.window.interaction import LONGEST_TEXT, MENUS, Editor, Key
 from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.mouse import FINE, STEP_SD
 from eigenloom.client.window.session import Session
 from eigenloom.client.window.state import Mode
+from eigenloom.client.window.widgets import Button, CheckBox, Field, Widget
 
 _LETTERS = {
     "m": "model",
@@ -28,7 +32,8 @@ _COMMANDS = {
     pygame.K_q: "quit",
     pygame.K_w: "quit",
 }
-_FIELDS = ("model", "face", "eigenvector", "subset")
+_VIEWS = (pygame.K_F2, pygame.K_F3, pygame.K_F4, pygame.K_F5, pygame.K_F6, pygame.K_F7)
+_FIELDS = (*MENUS, "face", "eigenvector", "subset", "file")
 _ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _ACROSS = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1}
 _DOWN = {pygame.K_UP: -1, pygame.K_DOWN: 1}
@@ -55,11 +60,15 @@ def type_text(session: Session, text: str) -> None:
         session.activate(Key(_LETTERS[letter]))
     elif letter == "u":
         state.in_sd = not state.in_sd
+    elif letter == "n":
+        session.activate(Key("view", (list(View).index(state.view) + 1) % len(View)))
     elif letter == "v":
         session.activate(Key("mode", (list(Mode).index(state.mode) + 1) % len(Mode)))
 
 
-def press_key(session: Session, layout: Layout, code: int, modifiers: int) -> None:
+def press_key(
+    session: Session, layout: Layout, widgets: Sequence[Widget], code: int, modifiers: int
+) -> None:
     interaction, focus = session.interaction, session.interaction.focus
     shift = bool(modifiers & pygame.KMOD_SHIFT)
     # Windows reports AltGr as Ctrl with Alt.
@@ -76,7 +85,9 @@ def press_key(session: Session, layout: Layout, code: int, modifiers: int) -> No
             interaction.focus = None
         interaction.editor = interaction.message = None
     elif code == pygame.K_TAB:
-        _tab(session, -1 if shift else 1)
+        _tab(session, widgets, -1 if shift else 1)
+    elif code in _VIEWS:
+        session.activate(Key("view", _VIEWS.index(code)))
     elif code in _PAGES:
         session.turn_page(_PAGES[code])
     elif interaction.editor:
@@ -92,8 +103,8 @@ def press_key(session: Session, layout: Layout, code: int, modifiers: int) -> No
         if hover and hover.name in ("slider", "value"):
             interaction.focus = Key("slider", hover.item)
             _slider(session, layout, hover.item, code, shift)
-        else:
-            interaction.focus = Key("slider", session.state.page_sliders.start)
+        elif shown := session.state.page_sliders:
+            interaction.focus = Key("slider", shown[0])
 
 
 def _command(session: Session, code: int, shift: bool) -> None:
@@ -116,7 +127,7 @@ def _edit(session: Session, editor: Editor, code: int) -> None:
         interaction.editor = editor.erased(forward=code == pygame.K_DELETE)
     elif code in _ACROSS or code in _ENDS:
         interaction.editor = editor.moved({**_ACROSS, **_ENDS}[code])
-    elif code in _DOWN and editor.key.name == "model":
+    elif code in _DOWN and editor.key.name in MENUS:
         session.move_in_menu(_DOWN[code])
     elif code in _DOWN and editor.key.name in ("face", "eigenvector"):
         session.step(editor.key.name, -_DOWN[code])
@@ -125,6 +136,10 @@ def _edit(session: Session, editor: Editor, code: int) -> None:
 def _slider(session: Session, layout: Layout, index: int, code: int, shift: bool) -> None:
     if code in _ACROSS:
         session.nudge(index, _ACROSS[code] * STEP_SD * (FINE if shift else 1))
+    elif code in _DOWN and session.state.view is not View.WEIGHTS:
+        if index in (shown := session.state.page_sliders):
+            place = min(max(shown.index(index) + _DOWN[code], 0), len(shown) - 1)
+            session.interaction.focus = Key("slider", shown[place])
     elif code in _DOWN:
         index += _DOWN[code] * (layout.slider_rows if shift else 1)
         index = min(max(index, 0), session.state.model.rank - 1)
@@ -136,7 +151,7 @@ def _slider(session: Session, layout: Layout, index: int, code: int, shift: bool
         session.restore(index)
 
 
-def _tab(session: Session, step: int) -> None:
+def _tab(session: Session, widgets: Sequence[Widget], step: int) -> None:
     """Move the focus on. The sliders are one stop: the arrow keys move among them."""
     interaction, state = session.interaction, session.state
     editor, focus = interaction.editor, interaction.focus
@@ -145,15 +160,9 @@ def _tab(session: Session, step: int) -> None:
         if interaction.editor:
             return
     interaction.editor = None
-    stops = [
-        *map(Key, (*_FIELDS, "average", "random")),
-        *(Key("mode", n) for n in range(len(Mode))),
-        *map(Key, ("save", "help", "quit")),
-        *(Key("check", n) for n in state.visible),
-        *(Key("units", n) for n in range(2)),
-        *map(Key, ("tone", "live", "display", "undo", "redo", "reset")),
-        focus if focus and focus.name == "slider" else Key("slider", state.page_sliders.start),
-    ]
+    stops = [w.key for w in widgets if w.key and isinstance(w, Button | CheckBox | Field)]
+    if shown := state.page_sliders:
+        stops.append(focus if focus and focus.name == "slider" else Key("slider", shown[0]))
     at = stops.index(focus) + step if focus in stops else min(step, 0)
     interaction.focus = stop = stops[at % len(stops)]
     if stop.name in _FIELDS:

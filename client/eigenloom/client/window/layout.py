@@ -13,6 +13,7 @@ DOTS = 4  # a monochrome pixel is this many dots wide and high
 _MARGIN = 16
 _CAPTION = 46
 _CAPTION_WIDTH = 210
+_HEADINGS = 20  # above groups of sliders
 _GAP = ""  # in a row: the entry that takes up the width left over
 
 # Name, width, and the space after it.
@@ -30,17 +31,18 @@ _TOOLBAR = (
     ("quit", 50, 0),
 )
 _PANEL_BAR = (
-    (_GAP, 0, 16),
+    ("view", 380, 12),
+    (_GAP, 0, 4),
     ("previous", 26, 0),
-    ("page", 156, 0),
-    ("next", 26, 16),
-    ("units", 112, 20),
-    ("tone", 104, 12),
-    ("live", 54, 6),
-    ("display", 70, 16),
-    ("undo", 54, 6),
-    ("redo", 54, 6),
-    ("reset", 56, 0),
+    ("page", 132, 0),
+    ("next", 26, 12),
+    ("units", 104, 14),
+    ("tone", 98, 8),
+    ("live", 50, 4),
+    ("display", 64, 12),
+    ("undo", 50, 4),
+    ("redo", 50, 4),
+    ("reset", 52, 0),
 )
 _STATUS = (
     ("server", 200, 8),
@@ -74,6 +76,10 @@ class Box(NamedTuple):
     def holds(self, point: tuple[int, int]) -> bool:
         return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
 
+    def within(self, point: tuple[int, int]) -> tuple[int, int]:
+        """Return a point of the window as one from this box's top left corner."""
+        return point[0] - self.x, point[1] - self.y
+
     def inset(self, x: int, y: int) -> "Box":
         return Box(self.x + x, self.y + y, self.width - 2 * x, self.height - 2 * y)
 
@@ -91,6 +97,25 @@ class Box(NamedTuple):
         width = (self.width - gap * (count - 1)) // count
         pitch = (self.width - width) / max(count - 1, 1)
         return [Box(self.x + round(n * pitch), self.y, width, self.height) for n in range(count)]
+
+    def rows(self, count: int, gap: int = 0) -> list["Box"]:
+        """Split into boxes of one height."""
+        turned = Box(self.y, self.x, self.height, self.width).columns(count, gap)
+        return [Box(box.y, box.x, box.height, box.width) for box in turned]
+
+    def cut_left(self, width: int, gap: int = 0) -> tuple["Box", "Box"]:
+        """Return a left part of some width, and the rest."""
+        rest = self._replace(x=self.x + width + gap, width=self.width - width - gap)
+        return self._replace(width=width), rest
+
+    def cut_right(self, width: int, gap: int = 0) -> tuple["Box", "Box"]:
+        """Return the rest, and a right part of some width."""
+        return self.cut_left(self.width - width - gap, gap)
+
+    def cut_top(self, height: int, gap: int = 0) -> tuple["Box", "Box"]:
+        """Return a top part of some height, and the rest."""
+        rest = self._replace(y=self.y + height + gap, height=self.height - height - gap)
+        return self._replace(height=height), rest
 
 
 class CanvasBoxes(NamedTuple):
@@ -110,7 +135,8 @@ class SliderBoxes(NamedTuple):
 class Layout:
     window: Box
     scale: float
-    bands: Mapping[str, Box]  # toolbar, stage, strip, panel and status, from the top down
+    bands: Mapping[str, Box]  # toolbar, stage, panel, strip and status, from the top down
+    body: Box  # the part of the panel that a view fills
     controls: Mapping[str, Box]
     canvases: Sequence[CanvasBoxes]
     thumbnails: Sequence[Box]  # each a picture above its number
@@ -136,9 +162,14 @@ def lay_out(
     *,
     canvases: int,
     dotted: bool = False,
+    grouped: bool = False,
+    with_strip: bool = True,
     scale: float | None = None,
 ) -> Layout:
-    """Lay out a window of `size` for (H, W) pictures. `dotted` ones keep their own size."""
+    """Lay out a window of `size` for (H, W) pictures. `dotted` ones keep their own size.
+
+    `grouped` sliders have headings. Without the strip, the panel has its room.
+    """
     zoom = scale_for(size, scale)
 
     def px(length: float) -> int:
@@ -147,6 +178,7 @@ def lay_out(
     width, height = max(size[0], px(DESIGN_SIZE[0])), max(size[1], px(DESIGN_SIZE[1]))
     inner = Box(0, 0, width, height).inset(px(_MARGIN), 0)
     digits, sliders = len(str(sliders)), min(sliders, SLIDERS_PER_PAGE)
+    sliders, headings = (SLIDERS_PER_PAGE, px(_HEADINGS)) if grouped else (sliders, 0)
     columns = 8 if sliders > SLIDERS_PER_PAGE // 2 else 4
     rows = -(-sliders // columns)
 
@@ -154,7 +186,7 @@ def lay_out(
     cell = inner.columns(canvases, px(12))[0].width
     wanted = shape[0] * DOTS if dotted else cell * shape[0] // shape[1]
     row, thumbnail = px(19), px(46)
-    around = px(44) + px(12) + px(_CAPTION) + px(34) + px(46) + px(24)
+    around = px(44) + px(12) + px(_CAPTION) + px(34) + px(46) + headings + px(24)
     spare = max(height - around - wanted - thumbnail - rows * row, 0)
     looser = min(spare * 2 // 3 // rows, px(7))
     row += looser
@@ -162,9 +194,10 @@ def lay_out(
 
     toolbar = Box(0, 0, width, px(44))
     status = Box(0, height - px(24), width, px(24))
-    panel = Box(0, status.y - px(46) - rows * row, width, px(46) + rows * row)
-    strip = Box(0, panel.y - px(34) - thumbnail, width, px(34) + thumbnail)
-    stage = Box(0, toolbar.bottom, width, strip.y - toolbar.bottom)
+    strip = Box(0, status.y - px(34) - thumbnail, width, px(34) + thumbnail)
+    tall = px(46) + headings + rows * row
+    panel = Box(0, strip.y - tall, width, tall + (0 if with_strip else strip.height))
+    stage = Box(0, toolbar.bottom, width, panel.y - toolbar.bottom)
 
     def across(y: int, tall: int) -> Box:
         return Box(inner.x, y, inner.width, tall)
@@ -176,17 +209,19 @@ def lay_out(
     legend = Box(inner.x, strip.y + px(8), px(96), thumbnail + px(16))
     shelf = Box(legend.right, legend.y, inner.right - legend.right, legend.height)
     pitch = min(max(thumbnail * shape[1] // shape[0], px(38)), 2 * thumbnail) + px(4)
-    grid = across(panel.y + px(40), row).inset(px(2), 0).columns(columns, px(10))
+    body = across(panel.y + px(40), panel.height - px(46))
+    grid = across(body.y + headings, row).inset(px(2), 0).columns(columns, px(10))
     return Layout(
         window=Box(0, 0, width, height),
         scale=zoom,
         bands={
             "toolbar": toolbar,
             "stage": stage,
-            "strip": strip,
             "panel": panel,
+            **({"strip": strip} if with_strip else {}),
             "status": status,
         },
+        body=body,
         controls={
             **_row(across(px(8), px(28)), _TOOLBAR, "", zoom),
             **_row(across(panel.y + px(8), px(26)), _PANEL_BAR, "heading", zoom),

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
-from eigenloom.client.window.interaction import Key
+from eigenloom.client.window.interaction import MENUS, Key
 from eigenloom.client.window.layout import DOTS, Box, Layout
+from eigenloom.client.window.maps import NEAR, FaceMap
+from eigenloom.client.window.plots import eigenvector_at
 from eigenloom.client.window.session import Session
 from eigenloom.client.window.state import Mode
 from eigenloom.client.window.widgets import Gauge, Widget
@@ -32,19 +34,24 @@ class Mouse:
         key = interaction.hover = over.key if over else None
         interaction.message = None
         if (editor := interaction.editor) and (key is None or key.name != "menu"):
-            if editor.key == key and key.name != "model":
+            if editor.key == key and key.name not in MENUS:
                 return
-            if editor.key.name != "model" and not editor.selected:
+            if editor.key.name not in MENUS and not editor.selected:
                 session.enter()
             interaction.editor = None
             if editor.key == key:
-                return  # a second click closes the list of models
+                return  # a second click closes the list
         interaction.pressed, interaction.focus = key, None
         if over is None or key is None:
             return
         if isinstance(over, Gauge):
             interaction.focus = key
             self._drag = self._slide(key, over, point, layout, shift)
+        elif key.name == "map" and (found := self._map(over.box, layout)):
+            self._drag = self._roam(found, over.box)
+            self._drag(point, shift)
+        elif key.name == "spectrum":
+            session.choose_eigenvector(self._eigenvector(key, over.box, point) + 1)
         elif key.name == "scrollbar":
             self._drag = self._scroll(layout)
             self._drag(point, shift)
@@ -55,14 +62,27 @@ class Mouse:
         session, interaction = self._session, self._session.interaction
         key, interaction.pressed, self._drag = interaction.pressed, None, None
         interaction.hover = over.key if over else None
-        if key and key.name == "slider":
+        if key and key.name in ("slider", "map"):
             session.let_go()
         elif key and key == interaction.hover:
             session.activate(Key("check", key.item) if shift and key.name == "canvas" else key)
 
-    def right_click(self, over: Widget | None) -> None:
-        if over and over.key and over.key.name in ("slider", "value"):
-            self._session.restore(over.key.item)
+    def right_click(self, point: Point, over: Widget | None, layout: Layout) -> None:
+        session = self._session
+        if not (over and over.key):
+            return
+        if over.key.name in ("slider", "value"):
+            session.restore(over.key.item)
+        elif over.key.name == "map" and (found := self._map(over.box, layout)):
+            if number := found.face_near(over.box.within(point), layout.px(NEAR)):
+                session.choose_face(number)
+        elif over.key.name == "spectrum":
+            last, groups = self._eigenvector(over.key, over.box, point), session.state.groups
+            kept = (
+                g.indices[: last - g.indices.start + 1] if last in g.indices else g.indices
+                for g in groups
+            )
+            session.keep_only(",".join(f"{part.start + 1}-{part.stop}" for part in kept))
 
     def wheel(self, over: Widget | None, layout: Layout, steps: int, *, shift: bool) -> None:
         """Turn the wheel by `steps`, away from the user."""
@@ -85,10 +105,9 @@ class Mouse:
 
     def _slide(self, key: Key, gauge: Gauge, start: Point, layout: Layout, shift: bool) -> Drag:
         session, state, track = self._session, self._session.state, gauge.track
-        slider = state.slider(key.item)
-        span, run = state.face.span(slider), object()
+        slider = session.grasp(key.item, run := object())
+        span = state.face.span(slider)
         share, last_x = span.share(slider.value(state.face.weights)), start[0]
-        session.grasp(slider)
         # A press on the knob or the label takes hold without moving it.
         on_knob = abs(start[0] - track.x - gauge.knob) <= layout.px(6)
         if not (on_knob or shift) and start[0] >= track.x - layout.px(3):
@@ -103,6 +122,24 @@ class Mouse:
                 state.slide(slider, span.value(share), run)
 
         return drag
+
+    def _map(self, box: Box, layout: Layout) -> FaceMap | None:
+        found = self._session.findings.face_map((box.width, box.height), layout.scale)
+        return found if isinstance(found, FaceMap) else None
+
+    def _roam(self, found: FaceMap, box: Box) -> Drag:
+        """Move the checked faces to the mouse. This follows no one line, so it is no sweep."""
+        state, run = self._session.state, object()
+
+        def drag(point: Point, _: bool) -> None:
+            values = found.values(box.within(point))
+            state.change(lambda face: face.with_values(found.sliders, values), run=run)
+
+        return drag
+
+    def _eigenvector(self, key: Key, box: Box, point: Point) -> int:
+        group = self._session.state.groups[key.item]
+        return eigenvector_at(group, box.within(point)[0] / box.width)
 
     def _scroll(self, layout: Layout) -> Drag:
         bar, faces = layout.controls["scrollbar"], len(self._session.state.model.faces)

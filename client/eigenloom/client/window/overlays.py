@@ -1,12 +1,16 @@
-"""The widgets that float above the rest: cards on hover, the list of models, messages and help."""
+"""The widgets that float above the rest: cards on hover, lists, messages and help."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from eigenloom.client import ModelMismatchError
 from eigenloom.client.window import readings, theme
+from eigenloom.client.window.choices import View
+from eigenloom.client.window.controls import button
 from eigenloom.client.window.faces import describe_face
 from eigenloom.client.window.interaction import Key
 from eigenloom.client.window.layout import Box, Layout
 from eigenloom.client.window.session import Session
+from eigenloom.client.window.sliders import place_in_group
 from eigenloom.client.window.widgets import Label, Notice, Paragraph, Picture, Plate, Veil, Widget
 
 _MENU_ROWS = 12
@@ -29,6 +33,24 @@ HINTS = {
     "reset": "Back to the chosen face's own weights (Ctrl+R)",
     "slider": "Drag, scroll or use the arrow keys; Shift for fine steps; right-click to put back",
     "value": "Click to type a weight, such as -12.5 or 2 sd",
+    "view": "What the panel shows (F2 to F7, or N for the next)",
+    "part": "An axis can change only the shape, or only the texture",
+    "start": "The canvas at 0%; from the average, a morph makes caricatures and anti-faces",
+    "end": "The canvas at 100%",
+    "result": "The canvas that the morph replaces",
+    "stop": "Click to put the morph here",
+    "mix": "Take the shape from one end, and the texture from the other",
+    "across": "An axis or an eigenvector; type to narrow the list",
+    "up": "An axis or an eigenvector; type to narrow the list",
+    "colour": "The label that colours the dots",
+    "map": "Click or drag to move the checked faces; right-click a dot to choose its face",
+    "spectrum": "Click to see an eigenvector; right-click to rebuild the face from those up to it",
+    "examine": "Treat this canvas's picture as a photograph",
+    "hidden": "The memory recalls the face from the other pixels alone",
+    "noise": "Noise added to the key, in grey levels",
+    "hebbian": "Weigh each eigenvector by its eigenvalue, as the paper's equation 4 does",
+    "reconstruction": "Click to put it on the checked canvases; distances are in grey levels",
+    "recall": "Click to put it on the checked canvases; judge by RMSE, as cosines flatter",
     "clipped": "The share of this canvas's pixels that lie beyond black or white",
     "exact": "A picture is approximate while it moves, and exact at rest",
 }
@@ -45,6 +67,7 @@ _HELP = (
         ("M", "Another model"),
         ("Ctrl+S", "Save as PNG"),
         ("Drop a PNG", "Restore its weights"),
+        ("Drop a photo", "Reconstruct and recognise it"),
     ),
     (
         "Sliders",
@@ -57,6 +80,7 @@ _HELP = (
         ("Page Up, Down", "Further sliders"),
         ("U", "Weights or SD"),
         ("Ctrl+Z, Ctrl+Y", "Undo, redo"),
+        ("F2–F7, N", "Axes, morph, map and more"),
     ),
     (
         "Canvases",
@@ -73,20 +97,36 @@ _HELP = (
 )
 
 
-def overlays(session: Session, layout: Layout) -> Iterator[Widget]:
+def overlays(session: Session, layout: Layout, under: Sequence[Widget]) -> Iterator[Widget]:
     interaction = session.interaction
     hover, message = interaction.hover, interaction.message
+    yield from _trouble(session, layout)
     if interaction.help:
         yield from _help(session, layout)
     elif hover and hover.name == "slider" and not interaction.editor:
         yield from _slider_card(session, layout, hover.item)
     elif hover and hover.name == "thumbnail" and not interaction.editor:
         yield from _face_card(session, layout, hover.item)
-    yield from _menu(session, layout)
+    yield from _menu(session, layout, under)
     if message:
         box = layout.window.centred(layout.px(760), layout.px(90))
-        box = box._replace(y=layout.bands["strip"].bottom - layout.px(22) - box.height)
+        box = box._replace(y=layout.bands["status"].y - layout.px(22) - box.height)
         yield Notice(box, message.text, theme.ERROR if message.error else theme.GOOD)
+
+
+def _trouble(session: Session, layout: Layout) -> Iterator[Widget]:
+    """Say why the canvases are not up to date, over them, for as long as it lasts."""
+    refusal, px = session.refusal, layout.px
+    box = layout.bands["stage"].centred(px(760), px(90))
+    box = box._replace(y=layout.bands["stage"].bottom - px(96) - box.height)
+    if refusal:
+        yield Notice(box, str(refusal), theme.ERROR)
+    elif not session.server.status.connected:
+        text = f"Reconnecting to {session.server.address}. Your work is kept."
+        yield Notice(box, text, theme.WARNING)
+    if isinstance(refusal, ModelMismatchError):
+        below = box.centred(px(160), px(28))._replace(y=box.bottom + px(6))
+        yield button(session.interaction, below, Key("reopen"), "Open the new model", "primary")
 
 
 def _card(box: Box, key: Key | None = None) -> Plate:
@@ -96,9 +136,14 @@ def _card(box: Box, key: Key | None = None) -> Plate:
 def _slider_card(session: Session, layout: Layout, index: int) -> Iterator[Widget]:
     """The eigenvector's picture, beside its slider and clear of the canvases."""
     state, px = session.state, layout.px
-    if index not in state.page_sliders:
+    places = [
+        n * state.page_size + indices.index(index)
+        for n, indices in enumerate(state.page_weights)
+        if index in indices
+    ]
+    if state.view is not View.WEIGHTS or not places:
         return
-    slider, boxes = state.slider(index), layout.sliders[index - state.page_sliders.start]
+    slider, boxes = state.slider(index), layout.sliders[places[0]]
     value = slider.value(state.face.weights)
     # It covers whole sliders, so that no half of a number shows around it.
     row, column = boxes.body.height, boxes.value.right - boxes.body.x + px(10)
@@ -112,10 +157,10 @@ def _slider_card(session: Session, layout: Layout, index: int) -> Iterator[Widge
     inside = card.centred(width - 2 * px(12), px(134))
     picture = inside._replace(width=px(112)).fitted(state.model.shape)
     yield _card(card)
-    yield Picture(picture, session.eigenvectors.get([index + 1], picture.height)[0])
+    yield Picture(picture, session.findings.eigenvectors.get([index + 1], picture.height)[0])
     left = inside.x + px(128)
     lines = (
-        (slider.title, theme.TEXT, theme.STRONG),
+        (f"Eigenvector {slider.label}", theme.TEXT, theme.STRONG),
         (slider.note, theme.FAINT, theme.SMALL),
         (
             f"Average {readings.weight_text(slider.average * slider.scale)}",
@@ -123,7 +168,7 @@ def _slider_card(session: Session, layout: Layout, index: int) -> Iterator[Widge
             theme.SMALL,
         ),
         (f"SD {readings.weight_text(slider.deviation * slider.scale)}", theme.FAINT, theme.SMALL),
-        ("", theme.FAINT, theme.SMALL),
+        (place_in_group(state.model, index).capitalize(), theme.FAINT, theme.SMALL),
         (f"Weight {readings.weight_text(value * slider.scale)}", theme.TEXT, theme.BODY),
         (f"{readings.sd_text(slider.in_sd(value))} SD", theme.ACCENT, theme.STRONG),
     )
@@ -133,27 +178,31 @@ def _slider_card(session: Session, layout: Layout, index: int) -> Iterator[Widge
 
 def _face_card(session: Session, layout: Layout, number: int) -> Iterator[Widget]:
     place = number - 1 - session.state.first_thumbnail
-    if not 0 <= place < len(layout.thumbnails):
+    if "strip" not in layout.bands or not 0 <= place < len(layout.thumbnails):
         return
     text = f"Face {number} · {describe_face(session.state.model, number)}"
     cell, px = layout.thumbnails[place], layout.px
-    box = Box(0, layout.bands["strip"].bottom, px(520), px(36))
+    box = Box(0, layout.bands["strip"].y - px(36), px(520), px(36))
     yield Notice(box._replace(x=cell.centre[0] - box.width // 2), text, theme.TRACK)
 
 
-def _menu(session: Session, layout: Layout) -> Iterator[Widget]:
-    interaction, field, px = session.interaction, layout.controls["model"], layout.px
-    names = interaction.menu(session.models)
-    if not names:
+def _menu(session: Session, layout: Layout, under: Sequence[Widget]) -> Iterator[Widget]:
+    interaction, offered, px = session.interaction, session.offered, layout.px
+    names, editor = interaction.menu(offered), interaction.editor
+    field = next((widget.box for widget in under if editor and widget.key == editor.key), None)
+    if not (names and field):
         return
     first = max(min(interaction.menu_row - _MENU_ROWS // 2, len(names) - _MENU_ROWS), 0)
     shown = names[first : first + _MENU_ROWS]
     width = px(420) if max(map(len, names)) > 22 else field.width
     card = Box(field.x, field.bottom + px(4), width, len(shown) * px(26) + 2 * px(5))
+    if card.bottom > layout.window.bottom:
+        card = card._replace(y=field.y - px(4) - card.height)
+    card = card._replace(x=min(card.x, layout.window.right - px(16) - width))
     yield _card(card)
     for n, name in enumerate(shown):
         row = Box(card.x + px(5), card.y + px(5) + n * px(26), width - 2 * px(5), px(26))
-        key = Key("menu", session.models.index(name))
+        key = Key("menu", offered.index(name))
         fill = theme.CONTROL if interaction.hover == key else theme.WELL
         yield Plate(row, theme.SELECTION if first + n == interaction.menu_row else fill, 4, key=key)
         yield Label(row.inset(px(8), 0), name)
@@ -161,7 +210,7 @@ def _menu(session: Session, layout: Layout) -> Iterator[Widget]:
 
 def _help(session: Session, layout: Layout) -> Iterator[Widget]:
     model, px = session.state.model, layout.px
-    card = layout.window.centred(px(960), px(452 if model.credit else 412))
+    card = layout.window.centred(px(960), px(476 if model.credit else 436))
     inside = card.inset(px(32), px(28))
     yield Veil(layout.window, key=Key("help"))
     yield Plate(card, theme.BAR, 12, theme.TRACK)
@@ -177,7 +226,7 @@ def _help(session: Session, layout: Layout) -> Iterator[Widget]:
             keys = column._replace(y=column.y + n * px(24), width=px(108))
             yield Label(keys, row[0], theme.ACCENT)
             yield Label(keys._replace(x=keys.right, width=column.right - keys.right), row[1])
-    foot = Box(inside.x, inside.y + px(322), inside.width, px(1))
+    foot = Box(inside.x, inside.y + px(346), inside.width, px(1))
     yield Plate(foot, theme.CONTROL)
     facts = (
         f"{model.name} · {model.method} · {model.shape[1]} × {model.shape[0]} "

@@ -1,73 +1,30 @@
 """The widgets that show a session, band by band from the top of the window."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import Literal
 
 from eigenloom.client.window import readings, theme
-from eigenloom.client.window.interaction import Interaction, Key
-from eigenloom.client.window.layout import DOTS, Box, Layout, SliderBoxes
+from eigenloom.client.window.choices import View
+from eigenloom.client.window.controls import button, check_box, field, segments
+from eigenloom.client.window.interaction import Key
+from eigenloom.client.window.layout import DOTS, Box, Layout
 from eigenloom.client.window.overlays import HINTS, overlays
+from eigenloom.client.window.saving import saved_suffixes
 from eigenloom.client.window.session import Session
-from eigenloom.client.window.sliders import SLIDERS_PER_PAGE, Slider, Span
-from eigenloom.client.window.state import Mode
-from eigenloom.client.window.widgets import (
-    Button,
-    CheckBox,
-    Field,
-    Gauge,
-    Label,
-    Picture,
-    Plate,
-    Readout,
-    Widget,
-)
+from eigenloom.client.window.state import Mode, State
+from eigenloom.client.window.views import VIEWS
+from eigenloom.client.window.widgets import Label, Picture, Plate, Widget
 
 
 def scene(session: Session, layout: Layout) -> list[Widget]:
-    """Return everything on screen, from the back to the front."""
-    bands = (_toolbar, _stage, _strip, _panel_bar, _sliders, _status, overlays)
-    return [widget for band in bands for widget in band(session, layout)]
-
-
-def _button(
-    interaction: Interaction,
-    box: Box,
-    key: Key,
-    text: str,
-    kind: Literal["plain", "flat", "chosen", "primary"] = "plain",
-    *,
-    enabled: bool = True,
-) -> Button:
-    hover = interaction.hover == key
-    pressed = hover and interaction.pressed == key
-    focus = interaction.focus == key
-    return Button(box, text, kind, enabled, pressed, key=key, hover=hover, focus=focus)
-
-
-def _check_box(interaction: Interaction, box: Box, key: Key, text: str, checked: bool) -> CheckBox:
-    hover, focus = interaction.hover == key, interaction.focus == key
-    return CheckBox(box, text, checked, key=key, hover=hover, focus=focus)
-
-
-def _segments(
-    interaction: Interaction, layout: Layout, name: str, texts: Sequence[str], chosen: int
-) -> Iterator[Widget]:
-    """A row of buttons of which one is chosen, each about as wide as its text."""
-    box = layout.controls[name]
-    yield Plate(box, theme.WELL, 6)
-    box = box.inset(layout.px(2), layout.px(2))
-    shares, x = [len(text) + 3 for text in texts], box.x
-    for n, text in enumerate(texts):
-        right = box.x + box.width * sum(shares[: n + 1]) // sum(shares)
-        part, x = box._replace(x=x, width=right - x), right
-        yield _button(interaction, part, Key(name, n), text, "chosen" if n == chosen else "flat")
+    """Return everything on screen, from the back to the front, which is Tab's order too."""
+    bands = (_toolbar, _stage, _panel_bar, VIEWS[session.state.view], _strip, _status)
+    under = [widget for band in bands for widget in band(session, layout)]
+    return [*under, *overlays(session, layout, under)]
 
 
 def _toolbar(session: Session, layout: Layout) -> Iterator[Widget]:
     interaction, model, boxes = session.interaction, session.state.model, layout.controls
-    editor = interaction.editor
     yield Plate(layout.bands["toolbar"], theme.BAR)
     for name, placeholder in (
         ("model", "name"),
@@ -75,22 +32,13 @@ def _toolbar(session: Session, layout: Layout) -> Iterator[Widget]:
         ("eigenvector", f"1–{model.rank}"),
         ("subset", "e.g. 1-20,35"),
     ):
-        key = Key(name)
-        yield Field(
-            boxes[name],
-            name.capitalize(),
-            session.field_text(key),
-            placeholder,
-            editor if editor and editor.key == key else None,
-            menu=name == "model",
-            key=key,
-            hover=interaction.hover == key,
-            focus=interaction.focus == key,
-        )
-    for name in ("average", "random", "save", "help", "quit"):
-        yield _button(interaction, boxes[name], Key(name), name.capitalize())
-    chosen = list(Mode).index(session.state.mode)
-    yield from _segments(interaction, layout, "mode", [mode.value for mode in Mode], chosen)
+        yield field(session, boxes[name], name, placeholder)
+    for name in ("average", "random"):
+        yield button(interaction, boxes[name], Key(name), name.capitalize())
+    modes, chosen = [mode.value for mode in Mode], list(Mode).index(session.state.mode)
+    yield from segments(interaction, layout, boxes["mode"], "mode", modes, chosen)
+    for name in ("save", "help", "quit"):
+        yield button(interaction, boxes[name], Key(name), name.capitalize())
 
 
 def _stage(session: Session, layout: Layout) -> Iterator[Widget]:
@@ -111,7 +59,7 @@ def _stage(session: Session, layout: Layout) -> Iterator[Widget]:
         image = session.canvases[n].canvas.image
         yield Picture(boxes.picture, image, state.mode, state.pan, key=key)
         title, note = state.desk.faces[n].caption
-        yield _check_box(interaction, boxes.check, Key("check", n), str(n + 1), checked)
+        yield check_box(interaction, boxes.check, Key("check", n), str(n + 1), checked)
         yield Label(boxes.title, title, theme.TEXT, theme.STRONG, key=key)
         yield Label(boxes.note, note, theme.QUIET, theme.SMALL, key=key)
 
@@ -130,6 +78,8 @@ def _pan_bars(session: Session, layout: Layout, picture: Box) -> Iterator[Widget
 
 def _strip(session: Session, layout: Layout) -> Iterator[Widget]:
     state, model, px = session.state, session.state.model, layout.px
+    if "strip" not in layout.bands:
+        return
     yield Plate(layout.bands["strip"], theme.BAR, key=Key("strip"))
     line, learned = layout.controls["legend"]._replace(height=px(18)), int(model.learned.sum())
     yield Label(line, "Faces", theme.TEXT, theme.STRONG)
@@ -143,7 +93,7 @@ def _strip(session: Session, layout: Layout) -> Iterator[Widget]:
     numbers = range(first + 1, min(first + len(layout.thumbnails), total) + 1)
     # The server does the canvases first.
     waiting = any(session.canvases[n].canvas.image is None for n in state.visible)
-    pictures = session.thumbnails.get(numbers, layout.thumbnail_height, ask=not waiting)
+    pictures = session.findings.faces.get(numbers, layout.thumbnail_height, ask=not waiting)
     for number, cell, pixels in zip(numbers, layout.thumbnails, pictures, strict=False):
         key, chosen = Key("thumbnail", number), number == state.face.number
         picture = cell._replace(height=layout.thumbnail_height).fitted(model.shape)
@@ -172,30 +122,30 @@ def _strip(session: Session, layout: Layout) -> Iterator[Widget]:
 def _panel_bar(session: Session, layout: Layout) -> Iterator[Widget]:
     state, interaction, boxes = session.state, session.interaction, layout.controls
     yield Plate(layout.bands["panel"], theme.PANEL, key=Key("panel"))
-    heading = boxes["heading"]._replace(width=layout.px(62))
-    rest = boxes["heading"]._replace(x=heading.right, width=boxes["heading"].right - heading.right)
-    yield Label(heading, "Weights", theme.TEXT, theme.STRONG)
-    title, _ = state.face.caption
+    views, chosen = [view.value for view in View], list(View).index(state.view)
+    yield from segments(interaction, layout, boxes["view"], "view", views, chosen)
     if state.desk.draft:
-        yield Label(rest, f"Waiting for Display · {title}", theme.WARNING)
+        yield Label(boxes["heading"], "Waiting for Display", theme.WARNING)
     else:
-        others = [str(n + 1) for n in state.targets if n != state.desk.active]
-        along = f", with {', '.join(others)}" if others else ""
-        yield Label(rest, f"Canvas {state.desk.active + 1}{along} · {title}", theme.QUIET)
+        first, *others = sorted(state.targets, key=lambda n: n != state.desk.active)
+        along = "".join(f", {n + 1}" for n in others)
+        yield Label(
+            boxes["heading"], f"Canvas{(others and 'es') or ''} {first + 1}{along}", theme.QUIET
+        )
 
     if state.pages > 1:
-        shown = state.page_sliders
-        text = f"{shown.start + 1}–{shown.stop} of {state.model.rank}"
-        yield Label(boxes["page"], text, theme.QUIET, theme.BODY, "centre")
+        yield Label(boxes["page"], _page_text(state), theme.QUIET, theme.BODY, "centre")
         for name, arrow, enabled in (
             ("previous", "<", state.page > 0),
             ("next", ">", state.page < state.pages - 1),
         ):
-            yield _button(interaction, boxes[name], Key(name), arrow, enabled=enabled)
-    yield from _segments(interaction, layout, "units", ("Weight", "SD"), state.in_sd)
+            yield button(interaction, boxes[name], Key(name), arrow, enabled=enabled)
+    if state.view is View.WEIGHTS:
+        units = ("Weight", "SD")
+        yield from segments(interaction, layout, boxes["units"], "units", units, state.in_sd)
     stretched = state.face.tone == "stretch"
-    yield _check_box(interaction, boxes["tone"], Key("tone"), "Stretch tone", stretched)
-    yield _check_box(interaction, boxes["live"], Key("live"), "Live", state.live)
+    yield check_box(interaction, boxes["tone"], Key("tone"), "Stretch tone", stretched)
+    yield check_box(interaction, boxes["live"], Key("live"), "Live", state.live)
     targets = [state.desk.faces[n] for n in state.targets]
     resettable = targets if state.live else [state.face]
     for name, enabled in (
@@ -206,63 +156,14 @@ def _panel_bar(session: Session, layout: Layout) -> Iterator[Widget]:
     ):
         urgent = name == "display" and state.desk.draft is not None
         kind: Literal["primary", "plain"] = "primary" if urgent else "plain"
-        yield _button(interaction, boxes[name], Key(name), name.capitalize(), kind, enabled=enabled)
+        yield button(interaction, boxes[name], Key(name), name.capitalize(), kind, enabled=enabled)
 
 
-def _sliders(session: Session, layout: Layout) -> Iterator[Widget]:
-    # Each column has a plate, or a value would seem to belong to the number on its right.
-    shown, rows = layout.sliders[: len(session.state.page_sliders)], layout.slider_rows
-    for first in range(0, len(shown), rows):
-        top, end = shown[first].body, shown[first : first + rows][-1].value
-        column = Box(top.x, top.y, end.right - top.x, end.bottom - top.y)
-        yield Plate(column.inset(-layout.px(2), -layout.px(2)), theme.COLUMN, 5)
-    state, interaction, face = session.state, session.interaction, session.state.face
-    typing = interaction.editor.key if interaction.editor else None
-    busy = {key.item for key in (interaction.hover, interaction.focus, typing) if key}
-    for index, boxes in zip(state.page_sliders, shown, strict=True):
-        slider = state.slider(index)
-        values = slider.value(face.weights), slider.value(face.preset)
-        span = face.spans.get(slider.label)
-        gauge, readout = _slider(slider, index, boxes, *values, span, state.in_sd)
-        if index in busy:
-            hover, focus = interaction.hover, interaction.focus
-            editor = interaction.editor if typing == readout.key else None
-            gauge = replace(gauge, hover=hover == gauge.key, focus=focus == gauge.key)
-            readout = replace(readout, hover=hover == readout.key, editor=editor)
-        yield gauge
-        yield readout
-
-
-@lru_cache(maxsize=2 * SLIDERS_PER_PAGE)  # in a drag, all but one are as in the last frame
-def _slider(
-    slider: Slider,
-    index: int,
-    boxes: SliderBoxes,
-    value: float,
-    preset: float,
-    widened: Span | None,
-    in_sd: bool,
-) -> tuple[Gauge, Readout]:
-    span, moved = slider.span(value, widened), abs(value - preset) > slider.deviation * 1e-6
-
-    def position(value: float) -> int:
-        return round(min(max(span.share(value), 0), 1) * boxes.track.width)
-
-    gauge = Gauge(
-        boxes.body,
-        slider.label,
-        boxes.track,
-        knob=position(value),
-        average=position(slider.average),
-        preset=position(preset) if moved else None,
-        key=Key("slider", index),
-    )
-    if in_sd:
-        text = readings.sd_text(slider.in_sd(value))
-    else:
-        text = readings.weight_text(value * slider.scale)
-    ink = theme.FAINT if not value else theme.WARNING if moved else theme.TEXT
-    return gauge, Readout(boxes.value, text, ink, key=Key("value", index))
+def _page_text(state: State) -> str:
+    if state.view is View.AXES or len(state.groups) > 1:
+        return f"Page {state.page + 1} of {state.pages}"
+    shown = state.page_weights[0]
+    return f"{shown.start + 1}–{shown.stop} of {state.model.rank}"
 
 
 def _status(session: Session, layout: Layout) -> Iterator[Widget]:
@@ -275,7 +176,9 @@ def _status(session: Session, layout: Layout) -> Iterator[Widget]:
     ) -> Label:
         return Label(boxes[name], text, colour, theme.SMALL, dot=dot, key=Key(name))
 
-    if meter.status.connected:
+    if session.refusal:
+        yield label("server", f"Refused by {session.server.address}", theme.ERROR, theme.ERROR)
+    elif session.server.status.connected:
         yield label("server", session.server.address, dot=theme.GOOD)
     else:
         yield label("server", f"Reconnecting to {session.server.address}", theme.ERROR, theme.ERROR)
@@ -292,7 +195,11 @@ def _status(session: Session, layout: Layout) -> Iterator[Widget]:
 
     hover = session.interaction.hover
     hint = HINTS.get(hover.name, "") if hover else ""
-    if hover and hover.name == "canvas" and state.mode is Mode.MONOCHROME:
+    if hover and hover.name == "value" and state.view is not View.WEIGHTS:
+        hint = "Click to type a number"
+    elif hover and hover.name == "save" and len(saved_suffixes(state.model)) > 1:
+        hint = "Save each checked canvas as a PNG, with its landmarks as .tem (Ctrl+S)"
+    elif hover and hover.name == "canvas" and state.mode is Mode.MONOCHROME:
         picture, (height, width) = layout.canvases[0].picture, state.model.shape[:2]
         if picture.width < width * DOTS or picture.height < height * DOTS:
             hint = "Drag to pan. Ctrl+1 to Ctrl+5 bring the other canvases into view."

@@ -5,11 +5,14 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 
 from eigenloom.client import Model, Server, Tone
-from eigenloom.client.window import faces
+from eigenloom.client.window import faces, fields
 from eigenloom.client.window.canvases import LiveCanvas
+from eigenloom.client.window.choices import View
 from eigenloom.client.window.faces import Face
-from eigenloom.client.window.interaction import Interaction, Key, Message
-from eigenloom.client.window.previews import eigenvector_previews, face_previews
+from eigenloom.client.window.findings import Findings
+from eigenloom.client.window.interaction import MENUS, Interaction, Key, Message
+from eigenloom.client.window.morphs import HALFWAY
+from eigenloom.client.window.photographs import Photograph, Recalled, examine
 from eigenloom.client.window.readings import Meter
 from eigenloom.client.window.saving import load_faces, save_face
 from eigenloom.client.window.sliders import Slider
@@ -26,11 +29,6 @@ def opening_state(model: Model, figure: int) -> State:
     return State(model, faces.figure_faces(model, figure), active=2 if figure == 5 else 0)
 
 
-def _number_or_name(text: str, faces: int) -> int | str:
-    """The field shows numbers, so there a number is a number, even if a face has it as a name."""
-    return int(text) if text.isdecimal() and 1 <= int(text) <= faces else text
-
-
 class Session:
     """Everything but the screen. Only the constructor waits for the network."""
 
@@ -43,7 +41,6 @@ class Session:
         self.meter = Meter(server.status, time.monotonic())
         self.running = True
         self._folder, self._wake = folder, wake
-        self._errors: set[str] = set()
         self._states: dict[tuple[str, str], State] = {}
         self._attach(opening_state(server.model(model or self.models[0]), figure))
         self._worker = Worker(wake, self.complain)
@@ -52,19 +49,32 @@ class Session:
     def busy(self) -> bool:
         """Whether anything that was asked for has yet to arrive."""
         settled = all(live.canvas.exact for live in self.canvases)
-        previews = self.thumbnails.busy or self.eigenvectors.busy
-        return self._worker.pending > 0 or previews or not settled
+        return self._worker.pending > 0 or self.findings.busy or not settled
+
+    @property
+    def refusal(self) -> EigenloomError | None:
+        """Why the server will not draw a canvas: its token is revoked, say, or its model gone."""
+        return next((error for live in self.canvases if (error := live.canvas.error)), None)
+
+    @property
+    def offered(self) -> list[str]:
+        """All that the field being typed in has on its list."""
+        editor = self.interaction.editor
+        match editor.key.name if editor else "":
+            case "model":
+                return self.models
+            case "colour":
+                return list(self.findings.colourings)
+            case "across" | "up":
+                return list(fields.sides(self.state))
+        return []
 
     def update(self) -> None:
         """Take in what has arrived, and send out what has changed."""
         self._worker.deliver()
-        self.thumbnails.update()
-        self.eigenvectors.update()
+        self.findings.update()
         self._follow()
-        errors = {str(live.canvas.error) for live in self.canvases if live.canvas.error}
-        if errors - self._errors:
-            self.complain(min(errors - self._errors))
-        self._errors = errors
+        self._drop_hidden_focus()
         now_s, message = time.monotonic(), self.interaction.message
         if self.meter.due(now_s):
             self.meter.read(self.server.status, now_s)
@@ -87,8 +97,17 @@ class Session:
         match key.name:
             case "model" | "face" | "eigenvector" | "subset" | "value":
                 self._edit(key)
-            case "menu":
-                self.open_model(self.models[key.item])
+            case "across" | "up" | "colour" | "file":
+                self._edit(key)
+            case "menu" if key.item < len(self.offered):
+                self._pick(self.offered[key.item])
+            case "reopen":
+                self.open_model(model.name)
+            case "view":
+                state.view = list(View)[key.item]
+                self.interaction.editor = None
+                if self.interaction.focus != key:
+                    self.interaction.focus = None
             case "thumbnail":
                 self.choose_face(key.item)
             case "average":
@@ -124,22 +143,11 @@ class Session:
                 self.interaction.help = not self.interaction.help
             case "quit":
                 self.running = False
+            case _:
+                self._activate_in_view(key)
 
     def field_text(self, key: Key) -> str:
-        """Return what a field holds while it is not being typed in."""
-        state, face = self.state, self.state.face
-        if key.name == "value":
-            slider = state.slider(key.item)
-            value = slider.value(face.weights)
-            shown = round(slider.in_sd(value), 4) if state.in_sd else value * slider.scale
-            return f"{shown:.5g}"
-        held = {
-            "model": state.model.name,
-            "face": face.number,
-            "eigenvector": face.eigenvector,
-            "subset": face.subset,
-        }
-        return str(held[key.name] or "")
+        return fields.field_text(self.state, key)
 
     def enter(self) -> None:
         """Act on what has been typed. After a mistake the text stays, to be put right."""
@@ -164,7 +172,7 @@ class Session:
         self.interaction.edit(Key(name), str(number))
 
     def move_in_menu(self, step: int) -> None:
-        last = len(self.interaction.menu(self.models)) - 1
+        last = len(self.interaction.menu(self.offered)) - 1
         self.interaction.menu_row = max(min(self.interaction.menu_row + step, last), 0)
 
     def choose_face(self, number: int) -> None:
@@ -181,15 +189,16 @@ class Session:
 
     def turn_page(self, step: int) -> None:
         self.state.turn_to(self.state.page + step)
-        focus = self.interaction.focus
-        if focus and focus.name == "slider" and focus.item not in self.state.page_sliders:
-            self.interaction.focus = self.interaction.editor = None
+        self._drop_hidden_focus()
 
-    def grasp(self, slider: Slider) -> None:
-        """Have the server send what the slider does to each checked canvas, before it moves."""
+    def grasp(self, index: int, run: Hashable) -> Slider:
+        """Have the server send what a slider does to each checked canvas, before it moves."""
         state = self.state
+        if index < 0:
+            state.show_morph(run=run)
+        slider = state.slider(index)
         if not state.live:
-            return
+            return slider
         self._follow()
         span, now = state.face.span(slider), slider.value(state.face.weights)
         for canvas in state.targets:
@@ -197,6 +206,7 @@ class Session:
             offset = slider.value(weights) - now
             ends = (slider.with_value(weights, end + offset) for end in (span.low, span.high))
             self.canvases[canvas].prepare(*ends)
+        return slider
 
     def let_go(self) -> None:
         self._follow()
@@ -206,15 +216,22 @@ class Session:
 
     def nudge(self, index: int, sd: float) -> None:
         """Move a slider by a step of the wheel or an arrow key."""
-        state, slider = self.state, self.state.slider(index)
-        self.grasp(slider)
-        run: Hashable = ("nudge", index)
+        state, run = self.state, ("nudge", index)
+        slider = self.grasp(index, run)
         state.slide(slider, slider.value(state.face.weights) + sd * slider.deviation, run)
 
     def restore(self, index: int) -> None:
-        """Put one slider back where the chosen face has it."""
+        """Put one slider back where the chosen face has it, or a morph halfway."""
         slider = self.state.slider(index)
-        self._change(lambda face: face.with_value(slider, slider.value(face.preset)))
+        if index < 0:
+            self._set(index, slider.from_sd(HALFWAY))
+        else:
+            self._change(lambda face: face.with_value(slider, slider.value(face.preset)))
+
+    def keep_only(self, eigenvectors: str) -> None:
+        model = self.state.model
+        self.state.face.with_subset(model, eigenvectors)  # a mistake is reported now, to be mended
+        self._change(lambda face: face.with_subset(model, eigenvectors))
 
     def open_model(self, name: str) -> None:
         """Change to another model. The work on this one is there again on coming back."""
@@ -226,6 +243,7 @@ class Session:
         def show(state: State) -> None:
             if state is not self.state:
                 state.mode, state.in_sd = self.state.mode, self.state.in_sd
+                state.view = self.state.view
                 self._detach()
                 self._attach(state)
 
@@ -239,62 +257,127 @@ class Session:
         def write() -> None:
             shown = [state.desk.faces[canvas] for canvas in targets]
             self._worker.submit(
-                lambda: ", ".join(save_face(state.model, face, folder).name for face in shown),
-                lambda names: self.say(f"Saved {names} in {folder}"),
+                lambda: [p.name for face in shown for p in save_face(state.model, face, folder)],
+                lambda names: self.say(f"Saved {', '.join(names)} in {folder}"),
             )
 
         self._worker.after(write)
 
     def load(self, paths: list[Path]) -> None:
-        """Restore one saved face to the checked canvases, or several from the first canvas on."""
+        """Restore one saved face to the checked canvases, or several from the first canvas on.
+
+        A picture that carries no weights is a photograph.
+        """
         state, targets, visible = self.state, self.state.targets, self.state.visible
 
-        def show(loaded: list[Face]) -> None:
+        def show(found: tuple[list[Face], list[Path]]) -> None:
+            loaded, photographs = found
+            if photographs:
+                self.examine(photographs[0])
+            if len(photographs) > 1:
+                self.say(f"One photograph is shown at a time: this is {photographs[0].name}.")
             if len(loaded) == 1:
                 state.place(dict.fromkeys(targets, loaded[0]))
-            else:
+            elif loaded:
                 state.place(dict(zip(visible, loaded, strict=False)))
             if len(loaded) > len(visible):
                 self.say(f"There is room for the first {len(visible)} of these faces.")
 
         self._worker.submit(lambda: load_faces(state.model, paths), show)
 
+    def examine(self, source: Path | Face) -> None:
+        """Show a photograph in its view. A file's reconstruction goes to the checked canvases."""
+        state, targets = self.state, self.state.targets
+
+        def show(photograph: Photograph) -> None:
+            state.choices.photograph, state.view = photograph, View.PHOTOGRAPH
+            if isinstance(source, Path):
+                state.change(lambda _: photograph.face, targets=targets)
+
+        self._worker.submit(lambda: examine(state.model, source), show)
+
+    def _activate_in_view(self, key: Key) -> None:
+        state, choices = self.state, self.state.choices
+        match key.name:
+            case "part" | "hidden" | "noise":
+                setattr(choices, key.name, key.item)
+            case "hebbian":
+                choices.hebbian = not choices.hebbian
+            case "start" | "end" | "result":
+                choices.cast(key.name, key.item)
+            case "stop":
+                self._worker.after(lambda: state.show_morph([key.item / 100] * len(state.groups)))
+            case "mix":
+                self._worker.after(lambda: state.show_morph([key.item, 1 - key.item]))
+            case "examine":
+                self._worker.after(lambda: self.examine(state.face))
+            case "reconstruction" if choices.photograph:
+                self._choose(choices.photograph.face)
+            case "recall" if isinstance(recalled := self.findings.recalled(), Recalled):
+                self._choose(recalled.face)
+
     def _edit(self, key: Key) -> None:
-        self.interaction.edit(key, self.field_text(key))
+        self.interaction.edit(key, text := self.field_text(key))
+        self.interaction.menu_row = self.offered.index(text) if text in self.offered else 0
         if key.name == "model":
-            name = self.state.model.name
-            self.interaction.menu_row = self.models.index(name) if name in self.models else 0
             self._worker.submit(self.server.models, lambda names: setattr(self, "models", names))
+
+    def _pick(self, name: str) -> None:
+        """Take a name from the list of the field that is being typed in."""
+        interaction, state = self.interaction, self.state
+        field = interaction.editor.key.name if interaction.editor else ""
+        if field == "model":
+            self.open_model(name)
+        elif name not in self.offered:
+            raise InvalidInputError(
+                f"“{name}” is not on the list. Type less of it, to see what is."
+            )
+        elif field == "colour":
+            state.choices.colour = name
+        else:
+            state.choices.orient(field, fields.sides(state)[name])
+        interaction.editor = None
 
     def _enter(self, key: Key, text: str, *, untouched: bool) -> None:
         state, model = self.state, self.state.model
-        if key.name == "model":
-            offered = self.interaction.menu(self.models) or [text]
-            self.open_model(offered[min(self.interaction.menu_row, len(offered) - 1)])
+        if key.name in MENUS:
+            offered = self.interaction.menu(self.offered) or [text]
+            self._pick(offered[min(self.interaction.menu_row, len(offered) - 1)])
         elif key.name == "subset":
-            state.face.with_subset(model, text)  # a mistake is reported now, while it can be mended
-            self._change(lambda face: face.with_subset(model, text))
+            self.keep_only(text)
         elif not text:
             return
+        elif key.name == "file":
+            self.examine(Path(text.strip("\"'")))
         elif key.name == "face":
-            self.choose_face(model.number(_number_or_name(text, len(model.faces))))
+            # The field shows a number, which must stay one even if a face has it as a name.
+            self.choose_face(model.find(f"#{text}" if untouched and text.isdecimal() else text))
         elif key.name == "eigenvector":
             if not text.isdecimal():
                 raise InvalidInputError(f"“{text}” is not a number from 1 to {model.rank}.")
             self.choose_eigenvector(int(text))
         # The text that the field opened with is rounded: entering it must not move the weight.
         elif not (untouched and text == self.field_text(key)):
-            slider = state.slider(key.item)
-            value = slider.parse(text, in_sd=state.in_sd)
-            self._change(lambda face: face.with_value(slider, value))
+            self._set(key.item, state.slider(key.item).parse(text, in_sd=state.in_sd))
+
+    def _set(self, index: int, value: float) -> None:
+        state, slider, run = self.state, self.state.slider(index), object()
+        if index < 0:
+            state.show_morph(run=run)
+        self._change(lambda face: face.with_value(slider, value), run)
+
+    def _drop_hidden_focus(self) -> None:
+        focus = self.interaction.focus
+        if focus and focus.name == "slider" and focus.item not in self.state.page_sliders:
+            self.interaction.focus = self.interaction.editor = None
 
     def _choose(self, face: Face) -> None:
         self._change(lambda _: face)
 
-    def _change(self, change: Callable[[Face], Face]) -> None:
+    def _change(self, change: Callable[[Face], Face], run: Hashable = None) -> None:
         """Change the canvases that are checked now, after any face that is still on its way."""
         state, targets = self.state, self.state.targets
-        self._worker.after(lambda: state.change(change, targets=targets))
+        self._worker.after(lambda: state.change(change, targets=targets, run=run))
 
     def _follow(self) -> None:
         for canvas, face in zip(self.canvases, self.state.desk.faces, strict=True):
@@ -307,8 +390,7 @@ class Session:
         model = state.model
         self.state = self._states[model.name, model.hash] = state
         self.canvases = [LiveCanvas(model, face, self._wake) for face in state.desk.faces]
-        self.thumbnails = face_previews(model, self._wake)
-        self.eigenvectors = eigenvector_previews(model, self._wake)
+        self.findings = Findings(state, self._wake, self.complain)
         # These may name a slider or a face that this model lacks.
         self.interaction.focus = self.interaction.hover = self.interaction.pressed = None
         self.interaction.editor = None
@@ -316,5 +398,4 @@ class Session:
     def _detach(self) -> None:
         for live in self.canvases:
             live.canvas.close()
-        self.thumbnails.close()
-        self.eigenvectors.close()
+        self.findings.close()

@@ -1,15 +1,19 @@
 """A slider is a line in weight space, with the numbers that a person reads along it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.client import Model
+from eigenloom.client import Axis, Model
+from eigenloom.client.window.groups import Group, groups_of
 from eigenloom.errors import InvalidInputError
 
 SLIDERS_PER_PAGE = 80
+AXES_PER_PAGE = 6
 SPAN_SD = 3.0
+MORPH_REACH = (-1.0, 2.0)
 LARGEST_VALUE = 1e30  # weights travel as float32, and their sums must stay finite
 
 
@@ -32,23 +36,30 @@ class Span:
         return Span(min(self.low, value), max(self.high, value))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Slider:
     """A value is a distance along `direction`, in the model's own units."""
 
     label: str
-    title: str
-    note: str
+    title: str  # no two sliders share one
+    note: str = ""
     direction: Floats  # (rank,), of unit length
     average: float
     deviation: float
-    scale: float  # what a value is multiplied by where a person reads it
+    scale: float = 1.0  # what a weight is multiplied by where a person reads it
+    unit: Literal["weight", "sd", "%"] = "weight"  # 100% is one `deviation`
+    reach: tuple[float, float] = (-SPAN_SD, SPAN_SD)  # its ends, in SD
+    room: float = 0.0  # the SD to leave beyond the chosen face, whichever side it is on
 
-    def span(self, value: float, widened: Span | None = None) -> Span:
+    def span(self, value: float, preset: float, widened: Span | None = None) -> Span:
         """Return ends that hold `value`. Once widened they stay so, or the knob would jump."""
+        if widened:
+            return widened.holding(value)
         # The average can be so much larger than the SD that adding the two changes nothing.
-        reach = max(SPAN_SD * self.deviation, abs(self.average) * 1e-6)
-        return (widened or Span(self.average - reach, self.average + reach)).holding(value)
+        step = max(self.deviation, abs(self.average) * 1e-6)
+        spare = abs(self.in_sd(preset)) + self.room if self.room else 0.0
+        low, high = min(self.reach[0], -spare), max(self.reach[1], spare)
+        return Span(self.average + low * step, self.average + high * step).holding(value)
 
     def value(self, weights: Floats) -> float:
         return float(weights.dot(self.direction))
@@ -62,17 +73,29 @@ class Slider:
     def in_sd(self, value: float) -> float:
         return (value - self.average) / self.deviation
 
+    def from_sd(self, sd: float) -> float:
+        return self.average + sd * self.deviation
+
+    def reading(self, value: float, *, in_sd: bool) -> float:
+        """Return the number that a person reads, and would type."""
+        if self.unit == "weight" and not in_sd:
+            return value * self.scale
+        return round(self.in_sd(value), 4) * (100 if self.unit == "%" else 1) + 0.0
+
     def parse(self, text: str, *, in_sd: bool) -> float:
         """Return the value of a typed number. One that ends in "sd" is in SD in any case."""
         typed = text.strip().lower().replace("−", "-")
         try:
-            number = float(typed.removesuffix("sd"))
+            number = float(typed.removesuffix("%" if self.unit == "%" else "sd"))
         except ValueError:
+            example = "50, or 150%" if self.unit == "%" else "-12.5, or 2 sd"
             raise InvalidInputError(
-                f"“{text}” is not a number. Type one such as -12.5, or 2 sd."
+                f"“{text}” is not a number. Type one such as {example}."
             ) from None
-        if in_sd or typed.endswith("sd"):
-            value = self.average + number * self.deviation
+        if self.unit == "%":
+            value = self.from_sd(number / 100)
+        elif in_sd or self.unit == "sd" or typed.endswith("sd"):
+            value = self.from_sd(number)
         else:
             value = number / self.scale
         if not abs(value) <= LARGEST_VALUE:
@@ -82,13 +105,68 @@ class Slider:
         return value
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Line(Slider):
+    """A slider that runs through a face of its own: an axis, or a morph."""
+
+    origin: Floats  # (rank,), where it reads 0
+    low: str = ""
+    high: str = ""
+
+    def at(self, sd: float) -> Floats:
+        return self.origin + sd * self.deviation * self.direction
+
+
+def axis_slider(axis: Axis, part: Group) -> Line:
+    direction, length = _unit(part.of(axis.direction))
+    return Line(
+        label=axis.name,
+        title=f"Axis {axis.name}, {part.name}",
+        direction=direction,
+        average=float(axis.centre @ direction),
+        deviation=length,
+        unit="sd",
+        # A weak axis is short, so that real faces lie far along it.
+        room=2.0,
+        origin=axis.centre,
+        low=axis.low,
+        high=axis.high,
+    )
+
+
+def morph_slider(start: Floats, end: Floats, part: Group) -> Line:
+    direction, length = _unit(part.of(end - start))
+    return Line(
+        label=part.name,
+        title=f"Morph {part.name}",
+        direction=direction,
+        average=float(start @ direction),
+        deviation=length,
+        unit="%",
+        reach=MORPH_REACH,
+        origin=start,
+    )
+
+
+def _unit(change: Floats) -> tuple[Floats, float]:
+    """Return a direction and a length. No change has no direction, and moves nothing."""
+    length = float(np.linalg.norm(change)) or 1.0
+    return change / length, length
+
+
+def place_in_group(model: Model, index: int) -> str:
+    """Return words such as "texture 3" for an eigenvector, or none if the model has no groups."""
+    group = next(group for group in groups_of(model) if index in group.indices)
+    return group.name and f"{group.name} {index - group.indices.start + 1}"
+
+
 def eigenvector_slider(model: Model, index: int) -> Slider:
     direction = np.zeros(model.rank)
     direction[index] = 1
-    eigenvalue = model.eigenvalues[index]
+    eigenvalue, place = model.eigenvalues[index], place_in_group(model, index)
     return Slider(
         label=str(index + 1),
-        title=f"Eigenvector {index + 1}",
+        title=f"Eigenvector {index + 1}" + (place and f" · {place}"),
         note=f"Eigenvalue {eigenvalue:{',.0f' if eigenvalue >= 1000 else '.4g'}}",
         direction=direction,
         average=float(model.average[index]),

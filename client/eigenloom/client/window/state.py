@@ -5,9 +5,19 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from eigenloom.client import Model
-from eigenloom.client.window.faces import CANVASES, Face
-from eigenloom.client.window.sliders import SLIDERS_PER_PAGE, Slider, eigenvector_slider
+from eigenloom.client import Axis, Model
+from eigenloom.client.window.choices import AVERAGE, Choices, View
+from eigenloom.client.window.faces import CANVASES, Face, average_face, morphed_face
+from eigenloom.client.window.groups import groups_of, parts_of
+from eigenloom.client.window.morphs import HALFWAY, Morph, morph_between
+from eigenloom.client.window.sliders import (
+    AXES_PER_PAGE,
+    SLIDERS_PER_PAGE,
+    Line,
+    Slider,
+    axis_slider,
+    eigenvector_slider,
+)
 
 UNDO_STEPS = 500
 
@@ -31,7 +41,10 @@ class Desk:
 
 
 class State:
-    """One model's canvases, sliders and settings."""
+    """One model's canvases, sliders and settings.
+
+    A slider's index is its eigenvector's. The axes follow those, and the morph's run down from -1.
+    """
 
     def __init__(self, model: Model, faces: Sequence[Face], active: int = 0) -> None:
         self.model = model
@@ -39,13 +52,22 @@ class State:
         self.live = True
         self.in_sd = False
         self.mode = Mode.FULL
-        self.page = 0
+        self.view = View.WEIGHTS
+        self.parts, self.groups = parts_of(model), groups_of(model)
+        self.page_size = SLIDERS_PER_PAGE // len(self.groups)  # of each group's sliders
+        self.choices = Choices({"across": 0, "up": min(1, model.rank - 1)})
+        self.axis_labels: list[str] = []  # once they have been asked for
+        self.axes: dict[int, Axis] = {}  # those that have arrived, by their place in the labels
         self.first_thumbnail = 0
         self.pan = (0.5, 0.5)  # where monochrome canvases look, as shares of what is out of view
         self._past: deque[Desk] = deque(maxlen=UNDO_STEPS)
         self._future: list[Desk] = []
         self._run: Hashable = None
         self._sliders: dict[int, Slider] = {}
+        self._axis_sliders: dict[tuple[int, int], Line] = {}
+        self._pages = dict.fromkeys(View, 0)
+        self._average = average_face(model)
+        self._morph: Morph | None = None
 
     @property
     def face(self) -> Face:
@@ -66,13 +88,67 @@ class State:
         return [canvas for canvas in self.visible if canvas in self.desk.checked]
 
     @property
-    def pages(self) -> int:
-        return -(-self.model.rank // SLIDERS_PER_PAGE)
+    def page(self) -> int:
+        return self._pages[self.view]
 
     @property
-    def page_sliders(self) -> range:
-        first = self.page * SLIDERS_PER_PAGE
-        return range(first, min(first + SLIDERS_PER_PAGE, self.model.rank))
+    def pages(self) -> int:
+        if self.view is View.WEIGHTS:
+            return -(-max(len(group.indices) for group in self.groups) // self.page_size)
+        return max(-(-len(self.axis_labels) // AXES_PER_PAGE), 1) if self.view is View.AXES else 1
+
+    @property
+    def page_weights(self) -> list[range]:
+        """The indices of each group's sliders on the page of weights."""
+        first = self._pages[View.WEIGHTS] * self.page_size
+        return [group.indices[first : first + self.page_size] for group in self.groups]
+
+    @property
+    def page_axes(self) -> range:
+        first = self._pages[View.AXES] * AXES_PER_PAGE
+        return range(len(self.axis_labels))[first : first + AXES_PER_PAGE]
+
+    @property
+    def page_sliders(self) -> list[int]:
+        """The indices of the sliders on screen."""
+        match self.view:
+            case View.WEIGHTS:
+                return [index for indices in self.page_weights for index in indices]
+            case View.AXES:
+                return [self.model.rank + n for n in self.page_axes if n in self.axes]
+            case View.MORPH:
+                return [-1 - n for n, line in enumerate(self.morph.sliders) if line.direction.any()]
+        return []
+
+    @property
+    def ends(self) -> tuple[Face, Face]:
+        """The faces that the morph runs between."""
+        faces, roles = (*self.desk.faces, self._average), self.choices.roles
+        return faces[roles["start"]], faces[roles["end"]]
+
+    @property
+    def morph(self) -> Morph:
+        start, end = (face.weights for face in self.ends)
+        for morph in (self._result.morph, self._morph):
+            if morph and morph.start is start and morph.end is end:
+                return morph
+        average = self.choices.roles["start"] == AVERAGE or (start == self._average.weights).all()
+        self._morph = morph_between(start, end, bool(average), self.parts)
+        return self._morph
+
+    @property
+    def morphed(self) -> Face:
+        """The face that the morph's sliders show. They keep their places when an end changes."""
+        face, morph = self._result, self.morph
+        if face.morph is morph:
+            return face
+        shares = face.morph.shares(face.preset) if face.morph else [HALFWAY] * len(self.groups)
+        return morphed_face(morph, *self.ends, shares)
+
+    @property
+    def _result(self) -> Face:
+        result = self.choices.roles["result"]
+        return self.face if result == self.desk.active else self.desk.faces[result]
 
     @property
     def can_undo(self) -> bool:
@@ -82,18 +158,31 @@ class State:
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def slider(self, index: int) -> Slider:
+    def slider(self, index: int, part: int | None = None) -> Slider:
+        """Return a slider. An axis acts on one of `parts`: by default, the chosen one."""
+        if index < 0:
+            return self.morph.sliders[-1 - index]
+        if index >= self.model.rank:
+            part = self.choices.part if part is None else part
+            return self.axis_slider(index - self.model.rank, part)
         if index not in self._sliders:
             if len(self._sliders) > 2 * SLIDERS_PER_PAGE:
                 self._sliders.clear()  # all the directions of a large model are rank squared
             self._sliders[index] = eigenvector_slider(self.model, index)
         return self._sliders[index]
 
+    def axis_slider(self, n: int, part: int) -> Line:
+        if (n, part) not in self._axis_sliders:
+            self._axis_sliders[n, part] = axis_slider(self.axes[n], self.parts[part])
+        return self._axis_sliders[n, part]
+
     def turn_to(self, page: int) -> None:
-        self.page = min(max(page, 0), self.pages - 1)
+        self._pages[self.view] = min(max(page, 0), self.pages - 1)
 
     def turn_to_slider(self, index: int) -> None:
-        self.turn_to(index // SLIDERS_PER_PAGE)
+        """Bring up the page of weights that an eigenvector is on."""
+        group = next(group for group in self.groups if index in group.indices)
+        self._pages[View.WEIGHTS] = (index - group.indices.start) // self.page_size
 
     def scroll_to(self, first: int, room: int) -> None:
         """Start a strip that has `room` for so many thumbnails at the face with index `first`."""
@@ -142,6 +231,14 @@ class State:
             return face.with_value(slider, own)
 
         self.change(move, run=run)
+
+    def show_morph(self, shares: Sequence[float] | None = None, run: Hashable = None) -> None:
+        """Work on the morph's canvas, with each group at a share or where the sliders have it."""
+        face = morphed_face(self.morph, *self.ends, shares) if shares else self.morphed
+        result = self.choices.roles["result"]
+        if self.desk.checked != {result}:
+            self.select(result)
+        self.change(lambda _: face, run=run)
 
     def display(self) -> None:
         """Send the sliders' face to every checked canvas."""

@@ -25,6 +25,19 @@ GOOD: Colour = (116, 200, 150)
 WARNING: Colour = (236, 184, 96)
 ERROR: Colour = (244, 128, 118)
 
+# Far apart in hue or lightness, for those who confuse red and green too.
+CATEGORIES: tuple[Colour, ...] = (
+    (96, 170, 250),
+    (245, 160, 60),
+    (70, 196, 160),
+    (228, 130, 190),
+    (238, 228, 100),
+    (150, 120, 240),
+    (214, 84, 64),
+)
+# From low numbers to high ones. Lightness rises all the way.
+RAMP: tuple[Colour, ...] = ((112, 78, 200), (70, 140, 210), (70, 196, 160), (246, 232, 90))
+
 
 class Type(NamedTuple):
     size: float

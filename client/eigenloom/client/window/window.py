@@ -7,12 +7,14 @@ import pygame
 
 from eigenloom.client import Server
 from eigenloom.client.window import keyboard
+from eigenloom.client.window.choices import View
 from eigenloom.client.window.drawing import Painter
 from eigenloom.client.window.layout import lay_out
 from eigenloom.client.window.mouse import Mouse
 from eigenloom.client.window.pictures import side_by_side
 from eigenloom.client.window.scene import scene
 from eigenloom.client.window.session import Session
+from eigenloom.client.window.sliders import SLIDERS_PER_PAGE
 from eigenloom.client.window.state import Mode
 from eigenloom.client.window.widgets import Widget, widget_at
 from eigenloom.errors import EigenloomError
@@ -33,7 +35,6 @@ class Window:
         self.widgets: list[Widget] = []
         self._scale = scale
         self._mouse = Mouse(self.session)
-        self._point = (-1, -1)
         self._shift = False
         self._laid_out_for: object = None
         self._revealed: int | None = None
@@ -43,6 +44,7 @@ class Window:
         self._surface = surface
         self._laid_out_for = None
         self._arrange()
+        self._painter = Painter(surface, self.layout.scale)
 
     def step(self, events: list[pygame.event.Event]) -> list[pygame.Rect]:
         """Act on `events` and on what the server has sent. Return the parts that were redrawn."""
@@ -61,7 +63,8 @@ class Window:
         side_by_side(lambda canvas: canvas.image, [c for c in canvases if not c.exact])
         self.widgets = scene(self.session, self.layout)
         # Scrolling or closing an overlay can put another control under a mouse that is still.
-        interaction, over = self.session.interaction, widget_at(self.widgets, self._point)
+        interaction = self.session.interaction
+        over = widget_at(self.widgets, interaction.point)
         if not interaction.pressed and interaction.hover != (key := over.key if over else None):
             interaction.hover = key
             self.widgets = scene(self.session, self.layout)
@@ -73,17 +76,20 @@ class Window:
     def _arrange(self) -> None:
         state, size = self.session.state, self._surface.get_size()
         dotted = state.mode is Mode.MONOCHROME
-        if self._laid_out_for != (state, dotted):
-            self._laid_out_for = state, dotted
+        if self._laid_out_for != (state, dotted, state.view):
+            self._laid_out_for = state, dotted, state.view
+            rank = state.model.rank
             self.layout = lay_out(
                 size,
                 state.model.shape,
-                state.model.rank,
+                # The other views need the height of a full page, however few the weights.
+                rank if state.view is View.WEIGHTS else max(rank, SLIDERS_PER_PAGE),
                 canvases=len(state.visible),
                 dotted=dotted,
+                grouped=len(state.groups) > 1,
+                with_strip=state.view.has_strip,
                 scale=self._scale,
             )
-            self._painter = Painter(self._surface, self.layout.scale)
         first, room, number = state.first_thumbnail, len(self.layout.thumbnails), state.face.number
         if number and number != self._revealed and not first < number <= first + room:
             first = number - 1 - room // 2
@@ -91,32 +97,32 @@ class Window:
         state.scroll_to(first, room)
 
     def _handle(self, event: pygame.event.Event) -> None:
-        session, mouse = self.session, self._mouse
+        session, mouse, interaction = self.session, self._mouse, self.session.interaction
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
-            self._point = event.pos
+            interaction.point = event.pos
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
             # pygame.key.get_mods() is ahead of events that waited in the queue.
             self._shift = bool(event.mod & pygame.KMOD_SHIFT)
-        elif event.type == pygame.WINDOWLEAVE and not session.interaction.pressed:
-            self._point, session.interaction.hover = (-1, -1), None
-        over = widget_at(self.widgets, self._point)
+        elif event.type == pygame.WINDOWLEAVE and not interaction.pressed:
+            interaction.point, interaction.hover = (-1, -1), None
+        over = widget_at(self.widgets, point := interaction.point)
         match event.type:
             case pygame.QUIT:
                 session.running = False
             case pygame.WINDOWFOCUSLOST:  # the button may come up in another window
                 mouse.release(None, shift=False)
             case pygame.MOUSEMOTION:
-                mouse.move(self._point, over, shift=self._shift)
+                mouse.move(point, over, shift=self._shift)
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
-                mouse.press(self._point, over, self.layout, shift=self._shift)
+                mouse.press(point, over, self.layout, shift=self._shift)
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_RIGHT:
-                mouse.right_click(over)
+                mouse.right_click(point, over, self.layout)
             case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
                 mouse.release(over, shift=self._shift)
-            case pygame.MOUSEWHEEL if not session.interaction.pressed:
+            case pygame.MOUSEWHEEL if not interaction.pressed:
                 # macOS turns the wheel sideways while Shift is held.
                 mouse.wheel(over, self.layout, event.y or -event.x, shift=self._shift)
             case pygame.KEYDOWN:
-                keyboard.press_key(session, self.layout, event.key, event.mod)
+                keyboard.press_key(session, self.layout, self.widgets, event.key, event.mod)
             case pygame.TEXTINPUT:
                 keyboard.type_text(session, event.text)

@@ -10,6 +10,8 @@ from eigenloom.errors import EigenloomError
 
 T = TypeVar("T")
 
+RETRY_S = 2.0  # how long to leave a server that has failed to answer
+
 
 class Worker:
     """Does jobs in order, and hands their results to the thread that calls `deliver`.
