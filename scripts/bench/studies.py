@@ -22,12 +22,15 @@ from eigenloom.client.experiments.studies import (
     run_study,
 )
 from eigenloom.client.experiments.studies.analysis.classification import Evidence
+from eigenloom.server.photos.cache import cache_folder
 from scripts.bench.cases import PAPER, SMALL
 from scripts.bench.rows import Row
+from tests.face_sets import DATA
 from tests.servers import ServerProcess
 
 _CROWD, _CROWD_TRIALS = 30, 50
 _UNRELATED = Simulated(agreement=0)
+_WITNESSES = tuple(Simulated(template=number) for number in range(1, 101, 4))
 
 
 def results(model, design, observers, *columns):
@@ -41,13 +44,17 @@ def results(model, design, observers, *columns):
     return np.array([[row[column] for row in table] for column in columns], float)
 
 
+def recovery(model, case, trials, participants, least):
+    (r,) = results(
+        model, ReverseCorrelation(trials=trials), [_UNRELATED] * participants, "template_r"
+    )
+    measure = f"Reverse correlation, {trials:,} trials: r with the template, mean of {len(r)}"
+    return Row(measure, case, r.mean(), "", at_least=least)
+
+
 def reverse_correlation(model, case):
-    for trials, participants, least in ((1000, 4, 0.8), (4000, 1, 0.94)):
-        (r,) = results(
-            model, ReverseCorrelation(trials=trials), [_UNRELATED] * participants, "template_r"
-        )
-        measure = f"Reverse correlation, {trials:,} trials: r with the template, mean of {len(r)}"
-        yield Row(measure, case, r.mean(), "", at_least=least)
+    yield recovery(model, case, 1000, 4, 0.8)
+    yield recovery(model, case, 4000, 1, 0.94)
     # A random responder looks at no picture, so the chosen noise is drawn directly.
     random = np.random.default_rng(0)
     passed = [Evidence.of(random.normal(size=(100, 100)), random).informative for _ in range(1000)]
@@ -76,16 +83,31 @@ def staircases(model, case):
         )
 
 
+def distance(model, case, who="25 real faces", observers=_WITNESSES, **target):
+    (ratios,) = results(model, Composite(), observers, "ratio")
+    measure = f"Composites of {who}: median distance from the target"
+    return Row(measure, case, np.median(ratios), "of the average face's", **target)
+
+
 def composites(model, case):
-    real = [Simulated(template=number) for number in range(1, 101, 4)]
-    for who, observers, target in (
-        ("25 real faces", real, {"at_most": 0.5}),
-        ("25 random faces", [_UNRELATED] * 25, {"at_most": 0.5}),
-        ("5 random choosers", [Simulated(agreement=0, guessing=1)] * 5, {"at_least": 0.5}),
-    ):
-        (ratios,) = results(model, Composite(), observers, "ratio")
-        measure = f"Composites of {who}: median distance from the target"
-        yield Row(measure, case, np.median(ratios), "of the average face's", **target)
+    yield distance(model, case, at_most=0.5)
+    yield distance(model, case, "25 random faces", [_UNRELATED] * 25, at_most=0.5)
+    choosers = [Simulated(agreement=0, guessing=1)] * 5
+    yield distance(model, case, "5 random choosers", choosers, at_least=0.5)
+
+
+def on_a_shape_model():
+    with ServerProcess(shape_model()) as process, connect(process.address) as server:
+        yield distance(server.model(), "shape, 96 x 128 colour", at_most=0.5)
+
+
+def shape_model():
+    path = cache_folder() / "bench" / "shape-96x128.safetensors"
+    if not path.exists():
+        command = [sys.executable, "-m", "eigenloom.server", "train", DATA / "london/neutral_front"]
+        command += ["--method", "shape", "--size", "96x128", "--components", "100", "-o", path]
+        subprocess.run(command, check=True, capture_output=True)
+    return path
 
 
 def crowd(address, case):
@@ -121,3 +143,4 @@ def rows():
         ):
             yield from simulate(server.model(case.path.stem), case)
         yield from crowd(process.address, SMALL)
+    yield from on_a_shape_model()

@@ -32,7 +32,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     records = read_records(*arguments.records)
     output = arguments.output or records[0].path.with_name("analysis")
+    header = next((record for record in records if record.entries), records[0]).header
     with server_from(arguments) as server:
-        findings = analyse(server.model(arguments.model or records[0].header.model), records)
+        findings = analyse(server.model(arguments.model or header.model), records)
         findings.save(output)
     print(*findings.summary, f"Tables and pictures are in {output}", sep="\n")

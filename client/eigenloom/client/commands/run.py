@@ -56,5 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
             windowed=arguments.windowed,
         )
     print(progress(record))
+    if record.unmatched:
+        print(f"Trials with a face past the limits of [finish]: {record.unmatched}.")
     if (display := record.sittings[-1]["display"]) and not display["synchronised"]:
         print(f"The display was not shown to be synchronised: {display['reason']}.")

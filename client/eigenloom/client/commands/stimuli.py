@@ -44,8 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="0 is the norm, 1 the face and -1 its anti-face (default: -1 to 2, by 0.5)",
     )
 
-    axis = kind("axis", "faces moved along a label's axis")
-    axis.add_argument("label", metavar="LABEL")
+    axis = kind("axis", "faces moved along a label's axis, or a saved one")
+    axis.add_argument("label", metavar="AXIS", help="a label, or a ratings study's axis.json")
     axis.add_argument("--holding", nargs="+", metavar="LABEL", help="labels to hold constant")
     axis.add_argument("--low", metavar="VALUE", help="the category at the low end")
     axis.add_argument("--high", metavar="VALUE", help="the category at the high end")
@@ -134,6 +134,7 @@ def _finish(arguments: argparse.Namespace) -> "Finish":
 
 def _design(model: Model, arguments: argparse.Namespace) -> "Design":
     from eigenloom.client.experiments import stimuli
+    from eigenloom.client.experiments.stimuli.axis_file import resolve_axis
     from eigenloom.formats.ranges import eigenvector_indices
 
     def given(*names: str) -> dict[str, Any]:
@@ -145,7 +146,7 @@ def _design(model: Model, arguments: argparse.Namespace) -> "Design":
         case "caricature":
             return stimuli.caricatures(model, **given("faces", "strengths", "norm", "only"))
         case "axis":
-            axis = model.axis(**given("label", "holding", "low", "high"))
+            axis = resolve_axis(model, arguments.label, **given("holding", "low", "high"))
             print(axis)
             return stimuli.along_axis(model, axis, **given("sds", "faces", "only"))
         case "eigenvector":

@@ -1,18 +1,24 @@
 """Whole studies, answered from the pictures of a real server, and what their analyses say."""
 
 import csv
+import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from eigenloom.client import connect
+from eigenloom.client import InvalidInputError, ModelMismatchError, connect
+from eigenloom.client.commands import main
+from eigenloom.client.experiments.stimuli import Finish, load_axis, save_axis
 from eigenloom.client.experiments.studies import (
     Composite,
+    Findings,
     Ratings,
     ReverseCorrelation,
     Simulated,
     Staircases,
+    Study,
     analyse,
     read_records,
     run_study,
@@ -111,6 +117,88 @@ def test_a_run_of_one_trial_is_analysed_and_called_unfinished(small, tmp_path, d
     findings = analyse(small, read_records(tmp_path))
     assert "Unfinished, and included: p1 (1 trials)." in findings.summary
     assert not findings.tables["participants"][0].get("informative")
+
+
+def test_a_saved_axis_serves_a_script_a_set_and_a_study(address, small, model, tmp_path):
+    middle = small.render(small.average).mean()
+    record = run_study(
+        small, Ratings(), "p1", tmp_path, observer=lambda p: 4 + (p.mean() - middle) / 5
+    )
+    findings, path = analyse(small, [record]), tmp_path / "out/axis.json"
+    findings.save(path.parent)
+    direction, loaded = findings.axis.direction, load_axis(small, path)
+    assert str(loaded) == str(findings.axis)
+    assert np.array_equal(loaded.at(2), findings.axis.at(2))
+    command = ["stimuli", "axis", str(path), "--sd", "2", "-o", str(tmp_path / "set")]
+    assert not main([*command, "--server", address, "--model", "colour"])
+    (stimulus,) = json.loads((tmp_path / "set/manifest.json").read_bytes())["stimuli"]
+    assert stimulus["weights"] == pytest.approx(small.average + 2 * direction, abs=1e-3)
+    study = Study(Staircases(axis="out/axis.json", labels=["A", "B"], trials=4), folder=tmp_path)
+    trial = run_study(small, study, "p1", tmp_path / "next", observer=np.mean).entries[0].trial
+    expected = small.average + trial.condition["level"] * direction
+    assert trial.weights[0] == pytest.approx(expected, abs=1e-3)
+    with pytest.raises(ModelMismatchError, match="an axis of the model 'colour'"):
+        load_axis(model, path)
+    save_axis(small, replace(loaded, direction=direction[:3]), path)
+    with pytest.raises(InvalidInputError, match="damaged"):
+        load_axis(small, path)
+
+
+def test_a_new_analysis_replaces_the_last_and_nothing_else(small, tmp_path):
+    def files():
+        return {p.relative_to(tmp_path).as_posix() for p in tmp_path.rglob("*") if p.is_file()}
+
+    Findings(small, tables={"group": [{"n": 1}]}, faces={"p2": small.average}).save(tmp_path)
+    for name in ("faces/mine.png", "participants.csv"):
+        (tmp_path / name).write_text("mine")
+    before = files()
+    with pytest.raises(InvalidInputError, match=r"participants.csv is in the way"):
+        Findings(small, tables={"participants": [{"n": 1}]}).save(tmp_path)
+    assert files() == before
+    Findings(small).save(tmp_path)
+    assert files() == {"analysis.json", "summary.txt", "faces/mine.png", "participants.csv"}
+    assert (tmp_path / "participants.csv").read_text() == "mine"
+    listing = tmp_path / "analysis.json"
+    listing.write_text(listing.read_text().replace("summary.txt", "../summary.txt"))
+    with pytest.raises(InvalidInputError, match="damaged"):
+        Findings(small).save(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("design", "columns"),
+    [
+        (Staircases(morph=[1, 12], labels=["A", "B"], trials=32), ["pse", "pse_sd", "jnd"]),
+        (Composite(rounds=2, faces=3), ["median_ratio"]),
+        (ReverseCorrelation(trials=8, eigenvectors="1-3"), []),
+    ],
+    ids=["staircases", "composite", "reverse_correlation"],
+)
+def test_repeating_a_run_gives_a_participant_no_more_say(small, tmp_path, design, columns):
+    first, other = (run_study(small, design, p, tmp_path, observer=Simulated()) for p in NAMES[:2])
+    again = replace(first, header=replace(first.header, run=2))
+    once, twice = analyse(small, [first, other]), analyse(small, [first, again, other])
+    (expected,), (group,) = once.tables["group"], twice.tables["group"]
+    assert (group["participants"], group["runs"]) == (2, 3)
+    assert [group[name] for name in columns] == pytest.approx([expected[name] for name in columns])
+    assert twice.faces.get("group") == pytest.approx(once.faces.get("group"))
+
+
+def test_a_finish_is_refused_for_a_late_trial_but_never_once_a_study_has_begun(model, tmp_path):
+    finish, seen = Finish(mask="oval", luminance=128, contrast=68), []
+    study = Study(ReverseCorrelation(trials=26, strength=1), finish=finish)
+    # Just one face is clipped by over 10%: p2's last.
+    with pytest.raises(InvalidInputError, match=r"\[finish\] .* 10\.3% of the face"):
+        run_study(model, study, "p2", tmp_path, observer=np.mean)
+    assert not list(tmp_path.iterdir())
+    run_study(model, study, "p3", tmp_path, observer=np.mean)
+    run_study(model, study, "p2", tmp_path, observer=lambda picture: seen.append(picture) or 0)
+    findings = analyse(model, read_records(tmp_path))
+    (row,) = (row for row in findings.tables["trials"] if not row["matched"])
+    assert (row["participant"], row["trial"]) == ("p2", 26)
+    inside = seen[-1][finish.opacity(model.shape) == 1]
+    assert [row["luminance_2"], row["contrast_2"]] == pytest.approx([inside.mean(), inside.std()])
+    assert row["clipped_2"] == pytest.approx(np.isin(inside, [0, 255]).mean(), abs=0.005)
+    assert any("included: p2 (1)" in line for line in findings.summary)
 
 
 def test_thirty_participants_at_once_answer_as_they_would_alone(address, small, tmp_path):

@@ -97,7 +97,7 @@ def recovered(template, deviations, trials, random):
     noise = random.standard_normal((trials, len(template)))
     signal = noise * deviations @ template
     chosen = noise * np.sign(random.normal(signal, signal.std()))[:, None]
-    evidence = Evidence(trials, chosen.sum(axis=0), np.empty(0), np.empty(0))
+    evidence = Evidence(trials, trials, trials, chosen.sum(axis=0), np.empty(0), np.empty(0))
     return np.corrcoef(evidence.template(deviations), template)[0, 1]
 
 

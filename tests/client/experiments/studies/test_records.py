@@ -17,6 +17,7 @@ from eigenloom.client.experiments.studies import (
     read_records,
     run_study,
 )
+from eigenloom.client.experiments.studies.records import recording
 
 PAIRS = ReverseCorrelation(trials=6)
 DESIGNS = [
@@ -64,6 +65,21 @@ def test_each_trial_is_on_disk_before_the_next_is_seen(small, tmp_path):
         assert (line["model_hash"], line["choice"]) == (small.hash, 2)
         assert np.array_equal(small.render(line["weights"])[0], picture)
     assert len({line["seed"] for line in lines}) == 4
+
+
+def test_a_run_with_no_trials_binds_no_one_and_counts_for_nothing(small, tmp_path):
+    longer = replace(PAIRS, trials=7)
+    for name in ("p1", "p2"):
+        cut(empty := run_study(small, PAIRS, name, tmp_path, observer=np.mean), 0)
+    # Someone who is still reading the instructions is about to have trials.
+    with recording(tmp_path, empty.header), pytest.raises(InvalidInputError, match="trials was 6"):
+        run_study(small, longer, "p3", tmp_path, observer=np.mean)
+    assert len(run_study(small, longer, "p2", tmp_path, observer=np.mean).entries) == 7
+    with pytest.raises(InvalidInputError, match="trials was 7"):
+        run_study(small, PAIRS, "p1", tmp_path, observer=np.mean)
+    summary = analyse(small, read_records(tmp_path)).summary
+    assert "Participants: 1. Trials: 7." in summary[0]
+    assert "Left out, with no trials: p1." in summary
 
 
 def test_a_second_run_never_touches_the_first(small, tmp_path):

@@ -89,6 +89,14 @@ def test_nothing_overlaps_or_leaves_the_screen(screen, face, counts):
     assert layout.faces[0].width / layout.faces[0].height == pytest.approx(face[0] / face[1], 0.03)
 
 
+def test_nine_faces_fill_two_rows_of_a_wide_screen_and_two_are_never_stacked():
+    faces = lay_out((1280, 720), (151, 225), 9, 0, exact=False).faces
+    assert len({box.y for box in faces}) == 2
+    assert faces[0].height > 720 / 3
+    left, right = lay_out((1080, 1920), (151, 225), 2, 0, exact=False).faces
+    assert left.y == right.y
+
+
 def test_a_stated_size_is_kept_or_refused():
     assert lay_out((1280, 720), (151, 225), 9, 0, exact=True).faces[0][2:] == (151, 225)
     with pytest.raises(InvalidInputError, match=r"size is \[512, 640\].*at most \[\d+, \d+\]"):

@@ -1,5 +1,6 @@
 """Controlled sets of stimuli: choose a `Design`, `write_set` it, and later `verify_set` it."""
 
+from eigenloom.client.experiments.stimuli.axis_file import load_axis, save_axis
 from eigenloom.client.experiments.stimuli.design import Design, Stimulus
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.kinds import (
@@ -29,9 +30,11 @@ __all__ = [
     "averages",
     "caricatures",
     "continuum",
+    "load_axis",
     "mixes",
     "random_faces",
     "ranges",
+    "save_axis",
     "table",
     "verify_set",
     "write_set",

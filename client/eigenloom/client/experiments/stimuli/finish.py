@@ -86,15 +86,20 @@ class Finish:
                 raise InvalidInputError(f"A finish has no {name!r}. It has: {', '.join(names)}.")
         return cls(**settings)
 
-    def apply(self, image: Pixels, levelling: Levelling | None = None) -> Finished:
+    def apply(
+        self, image: Pixels, levelling: Levelling | None = None, *, strict: bool = True
+    ) -> Finished:
         """Finish an (H, W) or (H, W, 3) picture, round it once, and measure the result.
 
-        Raises `InvalidInputError` if the luminance or contrast cannot be met. An earlier result's
-        `levelling` is used as it is, in place of matching afresh.
+        If the luminance or contrast cannot be met, it raises `InvalidInputError` or, unless
+        `strict`, comes as near as it can. An earlier result's `levelling` is used as it is, in
+        place of matching afresh.
         """
         cut = self._stencil(image.shape)
         face = image if cut.face_shape == image.shape[:2] else _resized(image, cut.face_shape)
-        levelling = levelling or level(cut.inside(face), self.luminance, self.contrast)
+        levelling = levelling or level(
+            cut.inside(face), self.luminance, self.contrast, strict=strict
+        )
         if face is image and self.mask == "none" and levelling.is_neutral and not cut.has_margin:
             return Finished(image, measure(cut.inside(image), levelling, 0.0))
         values = levelling.applied(face)

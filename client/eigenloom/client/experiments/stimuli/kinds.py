@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
-from eigenloom.client import Axis, Model, SavedWeights, Tone
+from eigenloom.client import Model, SavedWeights, Tone
+from eigenloom.client.experiments.stimuli.axis_file import AxisReference, resolve_axis
 from eigenloom.client.experiments.stimuli.design import Conditions, Design, Stimulus
 from eigenloom.client.experiments.stimuli.references import (
     Named,
@@ -79,14 +80,14 @@ def caricatures(
 
 def along_axis(
     model: Model,
-    axis: Axis | str,
+    axis: AxisReference,
     sds: Sequence[float] = SDS,
     *,
     faces: Reference | Sequence[Reference] = "average",
     only: str | None = None,
 ) -> Design:
-    """Faces moved along an axis, or a label's axis, by some SDs of the label."""
-    found = model.axis(axis) if isinstance(axis, str) else axis
+    """Faces moved along an axis, a label's or a saved one, by some SDs of the label."""
+    found = resolve_axis(model, axis)
     direction = found.direction * part(model, only)
     about: dict[str, object] = {
         "low": found.low,

@@ -1,5 +1,6 @@
 """Mean luminance and RMS contrast, in grey levels: measuring them, and meeting a target."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,10 +60,12 @@ def measure(pixels: NDArray[Any], levelling: Levelling, clipped: float) -> Achie
     return Achieved(*_moments(pixels), clipped, levelling)
 
 
-def level(pixels: NDArray[Any], luminance: float | None, contrast: float | None) -> Levelling:
+def level(
+    pixels: NDArray[Any], luminance: float | None, contrast: float | None, *, strict: bool = True
+) -> Levelling:
     """Return what gives (n,) or (n, 3) pixels this luminance and contrast, once they are rounded.
 
-    What is None stays as it is.
+    What is None stays as it is. Unless `strict`, the nearest is returned in place of an error.
     """
     if luminance is None and contrast is None:
         return Levelling()
@@ -71,6 +74,8 @@ def level(pixels: NDArray[Any], luminance: float | None, contrast: float | None)
         values, counts = np.arange(256), np.bincount(pixels, minlength=256)
     mean, deviation = _moments(values, counts)
     if contrast and deviation < 1e-3:
+        if not strict:
+            return level(pixels, luminance, None, strict=False)
         raise InvalidInputError(
             f"The picture is blank, so no gain gives it a contrast of {contrast:g}."
         )
@@ -89,11 +94,14 @@ def level(pixels: NDArray[Any], luminance: float | None, contrast: float | None)
         if contrast:
             gain *= min(2, contrast / max(got[1], 1e-3))
     miss, got, levelling = min(tried, key=lambda attempt: attempt[0])
+    if not strict:
+        return levelling
     clipped = levelling.clipped(pixels)
     asked = f"Luminance {wanted:.4g}" + ("" if contrast is None else f" with contrast {contrast:g}")
     if clipped > MOST_CLIPPED:
+        clipped = math.ceil(clipped * 1000) / 1000  # upward, so that it never reads as the limit
         raise InvalidInputError(
-            f"{asked} would take {clipped:.0%} of the face past black or white, and the limit is "
+            f"{asked} would take {clipped:.1%} of the face past black or white, and the limit is "
             f"{MOST_CLIPPED:.0%}. Ask for less contrast, or a luminance nearer 128."
         )
     if miss > TOLERANCE:

@@ -1,6 +1,7 @@
 """Pictures of a whole set: its contact sheet, and its animation."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import as_file, files
@@ -19,6 +20,7 @@ _MOST_ON_SHEET = 120
 _MOST_COLUMNS = 13
 _CELL = 176, 220
 _GAP, _LINE = 10, 17
+_MOST_LINES = 4
 _MOST_ANIMATED_PIXELS = 200_000_000  # Pillow holds every frame in memory
 
 
@@ -36,31 +38,35 @@ def write_sheet(
     first = png.read(shown[0][0])
     first.thumbnail(_CELL)
     size, mode = first.size, first.mode
-    across, down = max(size[0], 92) + _GAP, size[1] + 2 * _LINE + _GAP
+    with as_file(files("eigenloom.client") / "window/fonts/Inter-Regular.otf") as face:
+        font = ImageFont.truetype(face, 12)
+    across = max(size[0], 92) + _GAP
+    captions = [wrapped(caption, font, across - _GAP, _MOST_LINES) for _, caption in shown]
+    down = size[1] + max(2, *map(len, captions)) * _LINE + _GAP
     top = _LINE + 2 * _GAP
     width = max(_GAP + across * columns, 480)
     sheet = Image.new(mode, (width, top + down * math.ceil(len(shown) / columns)), "white")
-    with as_file(files("eigenloom.client") / "window/fonts/Inter-Regular.otf") as face:
-        font = ImageFont.truetype(face, 12)
     pen = ImageDraw.Draw(sheet)
-    pen.text((_GAP, _GAP), _lines(title, font, width - 2 * _GAP)[0], "black", font)
-    for index, (file, caption) in enumerate(shown):
+    pen.text((_GAP, _GAP), wrapped(title, font, width - 2 * _GAP, 1)[0], "black", font)
+    for index, (file, _) in enumerate(shown):
         left, upper = _GAP + index % columns * across, top + index // columns * down
         sheet.paste(png.read(file).resize(size, reducing_gap=2), (left, upper))
-        for row, line in enumerate(_lines(caption, font, across - _GAP)[:2]):
+        for row, line in enumerate(captions[index]):
             pen.text((left, upper + size[1] + 3 + row * _LINE), line, "black", font)
     path.write_bytes(png.encode(np.asarray(sheet)))
 
 
-def _lines(text: str, font: ImageFont.FreeTypeFont, width: int) -> list[str]:
-    lines = [""]
-    for word in text[:200].split():
-        while font.getlength(word) > width:
-            word = word[:-2] + "…"
-        if font.getlength(lines[-1] + word) > width:
-            lines.append("")
-        lines[-1] += word + " "
-    return lines
+def wrapped(text: str, font: ImageFont.FreeTypeFont, width: int, most: int) -> list[str]:
+    """Return up to `most` lines. If any text is left out, the last ends with an ellipsis."""
+    rest = " ".join(text.split())
+    if len(rest) <= width and font.getlength(rest) <= width:
+        return [rest]
+    ends, tail = range(1, min(len(rest), width)), "…" * (most == 1)
+    fits = max(bisect(ends, float(width), key=lambda end: font.getlength(rest[:end] + tail)), 1)
+    if tail:
+        return [rest[:fits] + tail]
+    end = space if (space := rest.rfind(" ", 0, fits + 1)) > 0 else fits
+    return [rest[:end], *wrapped(rest[end:], font, width, most - 1)]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from eigenloom.client.experiments.studies.materials import Materials
 from eigenloom.client.experiments.studies.settings import Rule, check, whole
@@ -76,6 +76,11 @@ class Record:
         ended = bool(self.entries) and self.entries[-1].answer.final
         return ended or len(self.entries) >= self.header.trials
 
+    @property
+    def unmatched(self) -> int:
+        """The number of trials with a face that missed the finish, or was clipped too much."""
+        return sum(not entry.answer.achieved.get("matched", True) for entry in self.entries)
+
     @cached_property
     def study(self) -> Study:
         return Study.from_table(self.header.study)
@@ -126,8 +131,7 @@ def recording(folder: Path, header: Header) -> Iterator[Recorder]:
     """Start the record that `header` describes, or resume it. One program at a time may."""
     path = folder / f"{header.stem}.jsonl"
     folder.mkdir(parents=True, exist_ok=True)
-    # The system lets go of this lock when its holder dies, so a killed run leaves none behind.
-    lock = FileLock(folder / ".locks" / header.stem.casefold())
+    lock = _lock(path)
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -147,12 +151,14 @@ def recording(folder: Path, header: Header) -> Iterator[Recorder]:
         lock.release()
 
 
-def read_record(path: str | os.PathLike[str], *, header_only: bool = False) -> Record:
+def read_record(path: str | os.PathLike[str], *, most_trials: int | None = None) -> Record:
     path = Path(path)
     with path.open("rb") as file:
         first = file.readline()
         record = Record(path, _header(first, path), size=len(first))
-        for number, line in enumerate(() if header_only else file, 2):
+        for number, line in enumerate(file, 2):
+            if len(record.entries) == most_trials:
+                break
             try:
                 if line.strip():
                     _take(record, json.loads(line))
@@ -182,6 +188,10 @@ def read_records(*places: str | os.PathLike[str]) -> list[Record]:
     return sorted(map(read_record, paths), key=lambda record: _natural(record.header.stem))
 
 
+def has_trials(folder: Path) -> bool:
+    return any(read_record(path, most_trials=1).entries for path in _record_paths(folder))
+
+
 def check_one_study(records: Sequence[Record]) -> None:
     """Refuse records that cannot be pooled, or that would count someone twice."""
     seen: dict[str, int] = {}
@@ -192,6 +202,19 @@ def check_one_study(records: Sequence[Record]) -> None:
                 "Leave one out."
             )
         _check_alike(records[0], record.header, f"Analyse it apart from {record.path}.")
+
+
+def _lock(path: Path) -> BaseFileLock:
+    # The system lets go of this lock when its holder dies, so a killed run leaves none behind.
+    return FileLock(path.parent / ".locks" / path.stem.casefold())
+
+
+def _is_running(path: Path) -> bool:
+    try:
+        with _lock(path).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def _natural(name: str) -> str:
@@ -218,6 +241,19 @@ def _check_alike(record: Record, new: Header, way_out: str) -> None:
         raise InvalidInputError(f"{record.path} is of a different study: {change}. {way_out}")
 
 
+def _check_joins(others: Sequence[Path], header: Header, way_out: str) -> None:
+    """Refuse another study than the folder's. A run that was left before trial 1 has no say."""
+    for path in others:
+        other = read_record(path, most_trials=1)
+        try:
+            _check_alike(other, header, way_out)
+        except (InvalidInputError, ModelMismatchError):
+            if other.entries or _is_running(path):
+                raise
+        if other.entries:
+            return
+
+
 def _claim(path: Path, header: Header) -> Record:
     way_out = "Undo the change, or give the new study a folder of its own with -o."
     others = _record_paths(path.parent)
@@ -228,17 +264,16 @@ def _claim(path: Path, header: Header) -> Record:
             raise InvalidInputError(
                 f"{path.parent} already has a participant {name}. Type that, or another name."
             )
-    if not path.exists():
-        if others:
-            _check_alike(read_record(others[0], header_only=True), header, way_out)
+    record = read_record(path) if path.exists() else None
+    if record and record.header.stem != header.stem:
+        raise InvalidInputError(f"{path} holds {record.header.stem}. Give it back that name.")
+    if not record or not record.entries:
+        _check_joins([other for other in others if other != path], header, way_out)
         with replacing(path) as partial:
             partial.write_bytes(
                 _line({"format": _FORMAT, "version": FORMAT_VERSION, **vars(header)})
             )
         return read_record(path)
-    record = read_record(path)
-    if record.header.stem != header.stem:
-        raise InvalidInputError(f"{path} holds {record.header.stem}. Give it back that name.")
     _check_alike(record, header, way_out)
     if record.complete:
         raise InvalidInputError(
@@ -300,7 +335,7 @@ def _take(record: Record, line: dict[str, Any]) -> None:
         raise ValueError
     check("choice", line["choice"], whole(1, len(procedure.buttons) or len(weights)))
     trial = Trial(line["trial"], line["seed"], weights, line["condition"])
-    answer = Answer(line["choice"], line["final"], line["timing"])
+    answer = Answer(line["choice"], line["final"], line["timing"], line["achieved"])
     record.entries.append(Entry(trial, answer, line["sitting"], line["time"]))
 
 

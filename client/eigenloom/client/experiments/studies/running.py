@@ -9,7 +9,13 @@ from tqdm import tqdm
 from eigenloom.client import Model
 from eigenloom.client.experiments.studies.materials import Source, blaming
 from eigenloom.client.experiments.studies.observers import Judge, Observer, ScriptObserver, Stimuli
-from eigenloom.client.experiments.studies.records import Header, Record, Recorder, recording
+from eigenloom.client.experiments.studies.records import (
+    Header,
+    Record,
+    Recorder,
+    has_trials,
+    recording,
+)
 from eigenloom.client.experiments.studies.simulation import SimulatedObserver
 from eigenloom.client.experiments.studies.study import Simulated, Study
 from eigenloom.client.experiments.studies.trials import Procedure, next_trial, seed_from
@@ -35,8 +41,6 @@ def run_study(
     with blaming("[design]", " "):
         materials = procedure.materials(source)
     stimuli, length = Stimuli(model, study.finish), procedure.length(materials)
-    with blaming("[finish]", " "):
-        stimuli.check(procedure.samples(materials))
     answering: Observer
     if observer is None:
         from eigenloom.client.experiments.studies.screen.person import Person
@@ -60,11 +64,16 @@ def run_study(
         answering.description,
         materials,
     )
-    with closing(answering), recording(Path(folder), header) as recorder:
-        try:
-            _sit(procedure, answering, recorder, quiet=observer is None)
-        except ServerUnavailableError as error:
-            raise ServerUnavailableError(f"{error} {progress(recorder.record)}") from None
+    with closing(answering):
+        # After its first trial a study cannot be changed, so a refusal would be for good.
+        if not has_trials(Path(folder)):
+            with blaming("[finish]", " "):
+                answering.stimuli.check(procedure, materials, header.seed)
+        with recording(Path(folder), header) as recorder:
+            try:
+                _sit(procedure, answering, recorder, quiet=observer is None)
+            except ServerUnavailableError as error:
+                raise ServerUnavailableError(f"{error} {progress(recorder.record)}") from None
     return recorder.record
 
 

@@ -64,9 +64,11 @@ class SimulatedObserver(Observer):
         if random.random() < self._settings.guessing:
             choices = len(self.procedure.buttons) or len(trial.weights)
             return Answer(int(random.integers(choices)) + 1)
-        judgements = np.array([mind.judge(picture) for picture in self.stimuli(trial.weights)])
+        pictures, achieved = self.stimuli(trial.weights)
+        judgements = np.array([mind.judge(picture) for picture in pictures])
         noise = mind.noise * (judgements.std() if mind.relative else 1)
-        return Answer(self.procedure.choose(random.normal(judgements, noise).tolist()))
+        choice = self.procedure.choose(random.normal(judgements, noise).tolist())
+        return Answer(choice, achieved=achieved)
 
     def _template(self) -> Floats:
         """Return the (rank,) weights of the face in mind: one that is named, or a random one."""
@@ -133,7 +135,7 @@ class SimulatedObserver(Observer):
     def _witness(self) -> Mind:
         named = self._settings.template is None and "target" in self._materials
         template = self._materials["target"] if named else self._template()
-        target = self.stimuli(template[None])[0].astype(np.float32)
+        target = self.stimuli(template[None]).pictures[0].astype(np.float32)
         noise = 0.25 if self._settings.noise is None else self._noise
 
         def judge(picture: Pixels) -> float:

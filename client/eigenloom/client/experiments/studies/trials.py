@@ -31,6 +31,7 @@ class Answer:
     choice: int  # from 1: a face, a label or a point of the scale
     final: bool = False  # "this is the very face", which ends a composite search
     timing: dict[str, Any] = field(default_factory=dict)  # only a screen gives it
+    achieved: dict[str, Any] = field(default_factory=dict)  # by matching the pictures, if asked
 
 
 class Course(Protocol):
@@ -73,10 +74,14 @@ class Procedure(Settings, ABC):
         """The name and the caption of each answer; none where the faces are the answers."""
         return ()
 
-    def samples(self, materials: Materials) -> Floats:
-        """Return (n, rank) faces that stand for all that may be shown, to try a finish on."""
-        course, trials = self.course(materials), range(1, 40 // self.faces_shown + 1)
-        return np.concatenate([next_trial(course, 0, number).weights for number in trials])
+    def samples(self, materials: Materials, run_seed: int, most: int) -> Floats:
+        """Return (n, rank) faces to try a finish on. About `most` can be tried quickly.
+
+        Where no trial depends on an answer, these are the run's own.
+        """
+        count = min(self.length(materials), most // self.faces_shown)
+        course, numbers = self.course(materials), range(1, count + 1)
+        return np.concatenate([next_trial(course, run_seed, number).weights for number in numbers])
 
     def introductions(self, materials: Materials, done: int) -> list[tuple[str, Floats]]:
         """Return the faces to show as a sitting begins: a caption and (rank,) weights for each."""

@@ -11,7 +11,7 @@ from eigenloom.client.experiments.studies.analysis import (
     trials,
 )
 from eigenloom.client.experiments.studies.analysis.figures import footnoted
-from eigenloom.client.experiments.studies.analysis.findings import Findings
+from eigenloom.client.experiments.studies.analysis.findings import Findings, title
 from eigenloom.client.experiments.studies.records import Record, check_one_study
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 
@@ -28,15 +28,17 @@ def analyse(model: Model, records: Sequence[Record]) -> Findings:
     answered = [record for record in records if record.entries]
     if not answered:
         raise InvalidInputError("These records hold no trials yet.")
-    check_one_study(records)
-    header = records[0].header
+    check_one_study(answered)
+    header = answered[0].header
     if header.model_hash != model.hash:
         raise ModelMismatchError(
             f"The records were made with the model {header.model!r} ({header.model_hash[:12]}), "
             f"not with {model.name!r} ({model.hash[:12]}). Serve the one that they were made with."
         )
     findings = Findings(model)
-    trials.add_findings(findings, records)
+    trials.add_findings(findings, answered)
+    if empty := [title(record) for record in records if not record.entries]:
+        findings.summary.append(f"Left out, with no trials: {'; '.join(empty)}.")
     _ANALYSES[header.study["procedure"]](findings, answered)
     if header.observer["kind"] == "simulated":
         # A figure travels without its folder, and this one must not pass for people's data.

@@ -24,6 +24,8 @@ class Evidence:
     """Sums of chosen noise. Those of several people add up to the group's."""
 
     trials: int
+    weight: float  # the sum of the trials' weights, which are 1 until scaled
+    variance: float  # of the total, by chance: the sum of the squares of those weights
     total: Floats  # (m,)
     references: Floats  # (_REFERENCES, m): the total, had the same trials been answered at random
     halves: Floats  # (_SPLITS, m): the total of a random half of the trials
@@ -39,15 +41,23 @@ class Evidence:
             ),
         )
         halves = [(random.permutation(count) < count // 2) @ chosen for _ in range(_SPLITS)]
-        return cls(count, chosen.sum(axis=0), references, np.array(halves))
+        return cls(count, count, count, chosen.sum(axis=0), references, np.array(halves))
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
             self.trials + other.trials,
+            self.weight + other.weight,
+            self.variance + other.variance,
             self.total + other.total,
             self.references + other.references,
             self.halves + other.halves,
         )
+
+    def capped(self, weight: float) -> "Evidence":
+        """Return the same trials, weighing no more than `weight` in all."""
+        share = min(1, weight / self.weight)
+        sums = self.total * share, self.references * share, self.halves * share
+        return Evidence(self.trials, self.weight * share, self.variance * share**2, *sums)
 
     @property
     def infoval(self) -> float | None:
@@ -91,7 +101,7 @@ class Evidence:
         sampling error of the small eigenvectors, so each is shrunk by its share of error, taking
         templates to vary as the noise does. The shrinking vanishes as trials are added.
         """
-        mean, error = self.total / self.trials, 1 / self.trials
+        mean, error = self.total / self.weight, self.variance / self.weight**2
         # The floor is the standard error of the power that chance alone would give.
         power = max(mean @ mean - len(mean) * error, np.sqrt(2 * len(mean)) * error)
         signal = power * deviations**4 / np.sum(deviations**4)

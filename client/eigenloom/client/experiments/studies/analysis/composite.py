@@ -10,6 +10,7 @@ from eigenloom.client.experiments.studies.analysis.figures import COLOURS, INK, 
 from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     about,
+    participant_means,
     shown,
     title,
     truth,
@@ -42,7 +43,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
             scores = [{"rmse": d, "ratio": r} for d, r in zip(distances, ratios, strict=True)]
             rows[-1] |= scores[-1]
             rounds += [who(record) | {"round": n} | score for n, score in enumerate(scores)]
-            curves += [np.array(ratios)] if distances[0] else []
+            curves += [(record, np.array(ratios))] if distances[0] else []
             faces, labels = [*faces, np.array(target)], [*labels, "Target"]
             captions[-1] += f"\ndistance {shown(ratios[-1])}"
         findings.figures[f"runs/{record.header.stem}"] = face_sheet(
@@ -50,7 +51,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         )
     composites = list(findings.faces.values())
     findings.figures["participants"] = face_sheet("Composites", model, composites, captions)
-    findings.faces["group"] = np.mean(composites, axis=0)
+    findings.faces["group"] = participant_means(zip(records, composites, strict=True)).mean(axis=0)
     findings.tables |= {"participants": rows, "rounds": rounds}
     if curves:
         _add_progress(findings, curves, design.rounds)
@@ -62,21 +63,25 @@ def _distances(model: Model, guesses: Sequence[Floats], target: Floats) -> list[
     return [float(np.sqrt(np.mean((face.image - wanted) ** 2))) for face in model.stream(guesses)]
 
 
-def _add_progress(findings: Findings, curves: Sequence[Floats], rounds: int) -> None:
-    top = max(1.0, *(float(curve.max()) for curve in curves))
+def _add_progress(findings: Findings, curves: Sequence[tuple[Record, Floats]], rounds: int) -> None:
+    top = max(1.0, *(float(curve.max()) for _, curve in curves))
     plot = Plot(
         "Distance from the target: each run, and the median",
         ("Round", (0, rounds)),
         ("Pixel distance, over the average face's", (0, top)),
     )
-    for curve in curves:
+    for _, curve in curves:
         plot.line(range(len(curve)), curve, COLOURS[0], 1)
     # A run that has ended keeps its last composite.
-    held = [np.pad(curve, (0, rounds + 1 - len(curve)), "edge") for curve in curves]
+    held = participant_means(
+        (record, np.pad(curve, (0, rounds + 1 - len(curve)), "edge")) for record, curve in curves
+    )
     median = np.median(held, axis=0)
     plot.line(range(rounds + 1), median, INK, 3)
     findings.figures["group"] = plot.image()
-    findings.tables["group"] = [{"runs": len(curves), "median_ratio": float(median[-1])}]
+    findings.tables["group"] = [
+        {"participants": len(held), "runs": len(curves), "median_ratio": float(median[-1])}
+    ]
     findings.summary.append(
         f"The median composite is {median[-1]:.2f} times as far from its target as the average "
         "face is, in pixels."

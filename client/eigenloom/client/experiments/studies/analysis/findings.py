@@ -1,20 +1,26 @@
 """What an analysis found, and writing it to a folder."""
 
 import os
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Axis, Model
+from eigenloom.client.experiments.stimuli.axis_file import save_axis
+from eigenloom.client.experiments.studies.analysis.folder import staged
 from eigenloom.client.experiments.studies.records import Record
 from eigenloom.formats.files import replacing
 from eigenloom.formats.tables import write_table
 
 Row: TypeAlias = dict[str, Any]
+T = TypeVar("T")
 
 
 @dataclass
@@ -29,7 +35,11 @@ class Findings:
     axis: Axis | None = None  # from ratings
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        folder = Path(folder)
+        """Replace any earlier analysis in `folder`. No other file is touched."""
+        with staged(Path(folder)) as stage:
+            self._write(stage)
+
+    def _write(self, folder: Path) -> None:
         weights = [
             {"face": name, "model_hash": self.model.hash}
             | {f"w{n}": weight for n, weight in enumerate(face.tolist(), 1)}
@@ -45,6 +55,8 @@ class Findings:
                 figure.save(partial, "PNG", compress_level=3)
         for name, face in self.faces.items():
             self.model.save(folder / "faces" / f"{name}.png", face)
+        if self.axis:
+            save_axis(self.model, self.axis, folder / "axis.json")
         with replacing(folder / "summary.txt") as partial:
             partial.write_text("\n".join(self.summary) + "\n", encoding="utf-8")
 
@@ -61,6 +73,19 @@ def about(record: Record) -> Row:
 def title(record: Record) -> str:
     header = record.header
     return header.participant + (f", run {header.run}" if header.run > 1 else "")
+
+
+def by_participant(results: Iterable[tuple[Record, T]]) -> dict[str, list[T]]:
+    """Gather the results of each one's runs: someone who ran twice is still one of the group."""
+    gathered = defaultdict(list)
+    for record, result in results:
+        gathered[record.header.participant].append(result)
+    return gathered
+
+
+def participant_means(results: Iterable[tuple[Record, ArrayLike]]) -> Floats:
+    """Return a row for each participant: the mean of their runs' results."""
+    return np.array([np.mean(np.array(own), axis=0) for own in by_participant(results).values()])
 
 
 def truth(record: Record) -> dict[str, Any]:

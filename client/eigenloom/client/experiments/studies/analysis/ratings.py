@@ -1,6 +1,5 @@
 """Mean ratings, the raters' agreement, and the axis that the ratings make."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
 
@@ -13,6 +12,7 @@ from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     Row,
     about,
+    by_participant,
     correlation,
     shown,
     title,
@@ -30,10 +30,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     faces, names = (records[0].header.materials[key] for key in ("faces", "names"))
     blocks = [_blocks(record, design.repeats, len(faces)) for record in records]
     runs = [_mean(ratings) for ratings in blocks]
-    by_person = defaultdict(list)
-    for record, ratings in zip(records, runs, strict=True):
-        by_person[record.header.participant].append(ratings)
-    # Someone who ran twice is still one rater.
+    by_person = by_participant(zip(records, runs, strict=True))
     raters = {name: _mean(np.array(own)) for name, own in by_person.items()}
     table = np.array(list(raters.values()))
     persons = dict(zip(model.faces, model.persons or (), strict=False))

@@ -1,6 +1,8 @@
 """Classification images, for each run and for the group."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -11,7 +13,9 @@ from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     Row,
     about,
+    by_participant,
     correlation,
+    participant_means,
     shown,
     title,
     truth,
@@ -30,14 +34,14 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         findings.faces[name] = base + offset
         return offset
 
-    rows, captions, group = [], [], None
+    rows, captions, runs = [], [], []
     for record in records:
         chosen = np.array(
             [trial.weights[answer.choice - 1] for trial, answer, *_ in record.entries]
         )
         random = np.random.default_rng(record.header.seed)
         evidence = Evidence.of((chosen - base)[:, varied] / deviations, random)
-        group = evidence if group is None else group + evidence
+        runs.append((record, evidence))
         offset = add_image(record.header.stem, evidence)
         left = np.mean([entry.answer.choice == 1 for entry in record.entries])
         rows.append(about(record) | _statistics(evidence) | {"left_share": float(left)})
@@ -45,7 +49,9 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
             rows[-1]["template_r"] = correlation(offset[varied], (template - base)[varied])
         note = "" if evidence.informative else " (chance)"
         captions.append(f"{title(record)}\ninfoVal {shown(evidence.infoval, '.1f')}{note}")
-    assert group is not None
+    # However many runs someone did, they weigh no more than one whole run.
+    people = [reduce(add, own) for own in by_participant(runs).values()]
+    group = reduce(add, (person.capped(records[0].header.trials) for person in people))
     findings.figures["participants"] = face_sheet(
         "Classification images", model, list(findings.faces.values()), captions
     )
@@ -58,14 +64,22 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         ["Anti-image", "Base face", "Classification image"],
     )
     findings.tables["participants"] = rows
-    findings.tables["group"] = [{"runs": len(rows), "trials": group.trials} | _statistics(group)]
+    findings.tables["group"] = [
+        {"participants": len(people), "runs": len(rows), "trials": group.trials}
+        | _statistics(group)
+    ]
     findings.summary += [
         f"The group's image is {verdict} chance: infoVal {shown(group.infoval)}, "
         f"p = {group.p_value:.2g}, split-half reliability {shown(group.reliability)}.",
-        f"{sum(row['informative'] for row in rows)} of {len(rows)} individual images pass the "
+        f"{sum(row['informative'] for row in rows)} of {len(rows)} runs pass the "
         f"infoVal cut-off of {CUT_OFF}.",
     ]
-    if recovered := [row["template_r"] for row in rows if row.get("template_r") is not None]:
+    recovered = participant_means(
+        (record, row["template_r"])
+        for record, row in zip(records, rows, strict=True)
+        if row.get("template_r") is not None
+    )
+    if len(recovered):
         findings.summary.append(f"Mean r with the hidden templates: {np.mean(recovered):.2f}.")
 
 

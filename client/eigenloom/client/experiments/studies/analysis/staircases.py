@@ -16,6 +16,7 @@ from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     Row,
     about,
+    participant_means,
     title,
     truth,
     who,
@@ -44,7 +45,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         if fit.problem:
             findings.summary.append(f"No fit for {title(record)}: {fit.problem}.")
         else:
-            fitted.append(fit)
+            fitted.append((record, fit))
             findings.faces[record.header.stem] = along(materials, fit.pse.value)
     findings.tables |= {"participants": rows, "staircases": tracks}
     steps = np.linspace(*design.span, 7)
@@ -58,20 +59,22 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         _add_group(findings, design, fitted)
 
 
-def _add_group(findings: Findings, design: Staircases, fits: Sequence[Psychometric]) -> None:
-    group: Row = {"runs": len(fits)}
-    for name in ("pse", "jnd"):
-        values = [getattr(fit, name).value for fit in fits]
-        spread = float(np.std(values, ddof=1)) if len(fits) > 1 else None
+def _add_group(
+    findings: Findings, design: Staircases, fits: Sequence[tuple[Record, Psychometric]]
+) -> None:
+    means = participant_means((record, [fit.pse.value, fit.jnd.value]) for record, fit in fits)
+    group: Row = {"participants": len(means), "runs": len(fits)}
+    for name, values in zip(("pse", "jnd"), means.T, strict=True):
+        spread = float(np.std(values, ddof=1)) if len(values) > 1 else None
         group |= {name: float(np.mean(values)), f"{name}_sd": spread}
     findings.tables["group"] = [group]
     findings.summary.append(
         f"Mean PSE {group['pse']:.3g} and JND {group['jnd']:.3g}, in {_unit(design)}. "
-        f"Runs fitted: {len(fits)}."
+        f"Participants fitted: {len(means)}."
     )
     plot = _curves("The fitted function of each run", design)
     levels = np.linspace(*design.span, 200)
-    for fit in fits:
+    for _, fit in fits:
         plot.line(levels, fit.share(levels), COLOURS[0])
     findings.figures["group"] = plot.image()
 

@@ -17,6 +17,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         | {"choice": answer.choice}
         | ({"final": answer.final} if record.study.procedure.can_end_early else {})
         | answer.timing
+        | answer.achieved
         | {"seed": trial.seed, "model_hash": header.model_hash}
         for record in records
         for trial, answer, sitting, time in record.entries
@@ -40,6 +41,11 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     unfinished = [f"{title(r)} ({len(r.entries)} trials)" for r in records if not r.complete]
     if unfinished:
         findings.summary.append(f"Unfinished, and included: {'; '.join(unfinished)}.")
+    if unmatched := [f"{title(r)} ({r.unmatched})" for r in records if r.unmatched]:
+        findings.summary.append(
+            f"Trials with a face past the limits of [finish], and included: "
+            f"{'; '.join(unmatched)}. See `matched` in trials.csv."
+        )
     unsynchronised = [
         title(record)
         for record in records

@@ -64,7 +64,7 @@ class Ratings(Procedure):
         ends = {1: self.labels[0], self.points: self.labels[1]}
         return [(str(point), ends.get(point, "")) for point in range(1, self.points + 1)]
 
-    def samples(self, materials: Materials) -> Floats:
+    def samples(self, materials: Materials, run_seed: int, most: int) -> Floats:
         return materials["faces"]
 
     def choose(self, judgements: Sequence[float]) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
+from eigenloom.client.experiments.stimuli.axis_file import resolve_axis
 from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source, blaming
 from eigenloom.client.experiments.studies.settings import (
     SWITCH,
@@ -37,7 +38,7 @@ class Staircases(Procedure):
     task: ClassVar[str] = "Which describes this face better?"
 
     morph: Sequence[Face] | None = setting(None, list_of(FACE, 2, 2))
-    axis: str | None = setting(None, text(200))
+    axis: str | None = setting(None, text(1000))  # a label, or a saved axis
     base: Face | None = setting(None, FACE)  # noqa: RUF009
     labels: Sequence[str] = setting((), list_of(text(30), 2, 2))
     levels: Sequence[float] | None = setting(None, list_of(number(-20, 20), 2, 2))
@@ -76,7 +77,7 @@ class Staircases(Procedure):
         if self.morph is None:
             origin = source.face("base", "average" if self.base is None else self.base)
             with blaming("axis"):
-                direction = source.model.axis(str(self.axis)).direction
+                direction = resolve_axis(source.model, str(self.axis), source.folder).direction
             return {"origin": origin, "direction": np.array(direction, float)}
         start, end = (source.face("morph", face) for face in self.morph)
         if np.allclose(start, end):
@@ -93,7 +94,7 @@ class Staircases(Procedure):
     def buttons(self) -> Sequence[tuple[str, str]]:
         return [(label, "") for label in self.labels]
 
-    def samples(self, materials: Materials) -> Floats:
+    def samples(self, materials: Materials, run_seed: int, most: int) -> Floats:
         return along(materials, np.linspace(*self.span, 21))
 
     def introductions(self, materials: Materials, done: int) -> list[tuple[str, Floats]]:

@@ -41,17 +41,24 @@ def lay_out(
         across = (stage.width - gap_x * (columns - 1)) // columns
         return min(across / face[0], (stage.height // rows - under) / face[1])
 
-    # A ragged last row is worth having only if it makes the faces much larger.
-    columns = max(range(1, faces + 1), key=lambda n: zoom(n) * (0.6 if faces % n else 1))
+    tallest = _TALLEST_FACE * height / face[1]
+
+    def merit(columns: int) -> tuple[float, int]:
+        """A ragged last row is worth having only if it makes the faces clearly larger."""
+        return min(zoom(columns), tallest) * (0.85 if faces % columns else 1), -(-faces % columns)
+
+    # Two faces are answered as left and right, so they are never stacked.
+    choices = [2] if faces == 2 else range(1, faces + 1)
+    columns = max(choices, key=merit)
     if exact and zoom(columns) < 1:
-        columns = max(range(1, faces + 1), key=zoom)
+        columns = max(choices, key=zoom)
     most = zoom(columns)
     if exact and most < 1:
         raise InvalidInputError(
             f"[finish] size is {list(face)}, too large for this study on a screen of {width} x "
             f"{height}. Give at most {[int(side * most) for side in face]}, or leave it out."
         )
-    factor = 1 if exact else min(most, _TALLEST_FACE * height / face[1])
+    factor = 1 if exact else min(most, tallest)
     wide, tall = int(face[0] * factor), int(face[1] * factor)
     rows = -(-faces // columns)
     upper = (height - rows * (tall + under) + under) // 2

@@ -10,9 +10,9 @@ from typing import Any
 
 import pygame
 
-from eigenloom.arrays import Floats, Pixels
+from eigenloom.arrays import Floats
 from eigenloom.client.experiments.studies.materials import Materials
-from eigenloom.client.experiments.studies.observers import Observer, Stimuli
+from eigenloom.client.experiments.studies.observers import Observer, Shown, Stimuli
 from eigenloom.client.experiments.studies.screen.display import Display, StoppedError, screen_size
 from eigenloom.client.experiments.studies.screen.layout import lay_out
 from eigenloom.client.experiments.studies.screen.pages import Pages, background_of, surface_of
@@ -53,8 +53,8 @@ class Person(Observer):
     def answer(self, trial: Trial) -> Answer | None:
         with suppress(StoppedError):
             self._pause_before(trial.number)
-            faces = self._fetch(trial.weights)
-            answer = self._present(faces)
+            faces, achieved = self._fetch(trial.weights)
+            answer = replace(self._present(faces), achieved=achieved)
             if answer.final:  # Shift is easily held by habit, and the end cannot be undone
                 foot = "Press Enter to finish with it, or the space bar to go on searching."
                 key = self._tell("Is this the very face?", foot, faces[answer.choice - 1], _ENTERS)
@@ -77,12 +77,13 @@ class Person(Observer):
             paragraphs = [instructions, hint(self.procedure), *([so_far] if done else [])]
             self._tell("\n\n".join(paragraphs))
             for caption, weights in self.procedure.introductions(self._materials, done):
-                self._tell(caption, face=self._fetch(weights[None])[0])
+                (face,), _ = self._fetch(weights[None])
+                self._tell(caption, face=face)
         elif study.timing.rest_every and not done % study.timing.rest_every:
             self._tell(f"Take a rest.\n\n{so_far}")
 
-    def _fetch(self, weights: Floats) -> list[pygame.Surface]:
-        """Return pictures that are ready to show, however long the server is away."""
+    def _fetch(self, weights: Floats) -> tuple[list[pygame.Surface], dict[str, Any]]:
+        """Return pictures ready to show, and their measures, however long the server is away."""
         display, away = self._display, False
         news_s = display.now() + _PATIENCE_S
         fetching = _in_background(self.stimuli, weights)
@@ -96,10 +97,11 @@ class Person(Observer):
                 if fetching.done() and fetching.exception():
                     fetching = _in_background(self.stimuli, weights)
             time.sleep(0.002)
-        faces = list(map(surface_of, fetching.result()))
+        pictures, achieved = fetching.result()
+        faces = list(map(surface_of, pictures))
         if away:
             self._tell("The server is back.")
-        return faces
+        return faces, achieved
 
     def _tell(
         self,
@@ -165,9 +167,9 @@ class Person(Observer):
         return None
 
 
-def _in_background(stimuli: Stimuli, weights: Floats) -> Future[list[Pixels]]:
+def _in_background(stimuli: Stimuli, weights: Floats) -> Future[Shown]:
     """Fetch on a thread, so that Escape works even while a server hangs."""
-    future: Future[list[Pixels]] = Future()
+    future: Future[Shown] = Future()
 
     def fetch() -> None:
         try:

@@ -1,0 +1,79 @@
+"""An axis in a file, and the ways to name an axis."""
+
+import json
+import os
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from eigenloom.client import Axis, Model
+from eigenloom.errors import InvalidInputError, ModelMismatchError
+from eigenloom.formats.files import replacing
+from eigenloom.wire.weights import checked_vector
+
+FORMAT_VERSION = 1
+
+AxisReference: TypeAlias = Axis | str | os.PathLike[str]
+"""An axis, a label of the model, or a file that `save_axis` wrote."""
+
+_FORMAT = "eigenloom axis"
+_PLAIN: dict[object, type] = {kind: kind for kind in (str, int, float)}
+
+
+def save_axis(model: Model, axis: Axis, path: str | os.PathLike[str]) -> None:
+    """Write an axis of this model as JSON, with its evidence and the model's hash."""
+    facts = {"format": _FORMAT, "version": FORMAT_VERSION}
+    facts |= {"model": model.name, "model_hash": model.hash, **vars(axis)}
+    with replacing(Path(path)) as partial:
+        partial.write_text(json.dumps(facts, default=np.ndarray.tolist, indent=1) + "\n", "ascii")
+
+
+def load_axis(model: Model, path: str | os.PathLike[str]) -> Axis:
+    """Read what `save_axis` or `eigenloom analyse` wrote. Another model's axis is refused."""
+    path = Path(path)
+    if not path.is_file():
+        raise InvalidInputError(f"There is no file {path}.")
+    try:
+        facts = json.loads(path.read_bytes())
+        if facts["format"] != _FORMAT:
+            raise ValueError
+        if facts["version"] <= FORMAT_VERSION:
+            return _axis(model, facts, path)
+    except (ValueError, KeyError, TypeError) as error:
+        raise InvalidInputError(
+            f"{path} is not an axis, or is damaged. Give the axis.json that `eigenloom analyse` "
+            "writes for a ratings study."
+        ) from error
+    raise InvalidInputError(f"{path} was made by a later Eigenloom. Upgrade to open it.")
+
+
+def resolve_axis(
+    model: Model, reference: AxisReference, folder: Path = Path(), **choices: Any
+) -> Axis:
+    """A file is found from `folder`. The `choices` are those of `Model.axis`, for a label."""
+    if isinstance(reference, Axis):
+        return reference
+    if isinstance(reference, str) and (
+        reference in model.labels or not reference.lower().endswith(".json")
+    ):
+        return model.axis(reference, **choices)
+    if choices:
+        raise InvalidInputError(
+            f"{next(iter(choices))} goes with a label. Leave it out for a saved axis."
+        )
+    return load_axis(model, folder / reference)
+
+
+def _axis(model: Model, facts: dict[str, Any], path: Path) -> Axis:
+    if facts["model_hash"] != model.hash:
+        raise ModelMismatchError(
+            f"{path} is an axis of the model {facts['model']!r} ({facts['model_hash'][:12]}), not "
+            f"of {model.name!r} ({model.hash[:12]}). Use the model that it was made with."
+        )
+    values: dict[str, Any] = {}
+    for item in fields(Axis):
+        value, kind = facts[item.name], _PLAIN.get(item.type)
+        values[item.name] = kind(value) if kind else checked_vector(value, model.rank)
+    return Axis(**values)
