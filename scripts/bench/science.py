@@ -66,7 +66,9 @@ def _non_faces(shape, random):
         crops.append(np.asarray(scene.resize((width, height), box=(*corner, *corner + size))))
     blanks = [np.full(shape, level, np.uint8) for level in range(0, 256, 32)]
     noise = random.integers(0, 256, (8, *shape), np.uint8)
-    return {"crops of scenery": crops, "blanks and noise": [*blanks, *noise]}
+    y, x = np.indices(shape) / np.reshape(shape, (2, 1, 1))
+    ramps = [(255 * ramp).astype(np.uint8) for ramp in (x, y, 1 - x, 1 - y)]
+    return {"crops of scenery": crops, "blanks, ramps and noise": [*blanks, *ramps, *noise]}
 
 
 def memory(faces):

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eigenloom.errors import EigenloomError
-from eigenloom.server.space.axes import direction, fit_axis
+from eigenloom.server.space.axes import direction, fit_axis, person_numbers
 from eigenloom.server.space.prediction import _PENALTIES, _ridge
 
 
@@ -53,7 +53,8 @@ def test_the_predictor_agrees_with_ridge_refitted_without_each_person(seed, rank
     }
     best = min(left_out, key=lambda penalty: np.square(left_out[penalty] - y).sum())
     outer, inner = _ridge(x, y[:, None], np.ones((15, 1)), persons, test)
-    np.testing.assert_allclose(inner[:, 0], left_out[best], atol=1e-4)
+    intercepts = [y[persons != person].mean() for person in persons]
+    np.testing.assert_allclose(inner[:, 0], left_out[best] - intercepts, atol=1e-4)
     np.testing.assert_allclose(outer[:, 0], predicted(best, x, y, test), atol=1e-6)
 
 
@@ -135,3 +136,20 @@ def test_the_ends_of_many_categories_are_named(ends, low, high, faces):
 def test_a_label_that_makes_no_axis_says_why(values, options, cause):
     with pytest.raises(EigenloomError, match=cause):
         fit_axis(normal(0, 8, 3), values, **options)
+
+
+@pytest.mark.parametrize(("count", "shots"), [(4, 1), (12, 1), (4, 3), (12, 3)])
+def test_a_meaningless_label_scores_a_half_however_few_the_persons(count, shots):
+    persons = np.arange(count * shots) // shots
+    values, baselines = ["ab"[each % 2] for each in persons], []
+    for seed in range(48 // count):  # four persons can be paired in only three ways
+        weights = normal(seed, count, 100)[persons] + 0.3 * normal(99, len(persons), 100)
+        axis = fit_axis(weights, values, persons=persons.tolist(), permutations=19, seed=seed)
+        baselines.append(axis.prediction.baseline)
+    assert np.mean(baselines) == pytest.approx(0.5, abs=0.08)
+
+
+def test_persons_are_numbered_without_gaps_when_faces_repeat():
+    weights = np.array([[1.0], [1.0], [2.0], [2.0], [3.0]])
+    assert person_numbers(weights, None).tolist() == [0, 0, 1, 1, 2]
+    assert person_numbers(weights, "abcdb").tolist() == [0, 0, 1, 1, 0]

@@ -90,3 +90,22 @@ def test_the_smallest_sets_still_know_their_own_faces(faces, chosen, method):
     found = recognise(trained(faces, chosen, method=method), faces[0])
     assert found.is_face
     assert found.faces[0][0] == "0"
+
+
+def test_smooth_shading_is_not_a_face(faces):
+    model = trained(faces, LEARNED)
+    y, x = np.indices(faces.shape[1:]) / np.reshape(faces.shape[1:], (2, 1, 1))
+    for shading in (x, 1 - y, (x + y) / 2, 1 - np.hypot(x - 0.5, y - 0.5)):
+        assert not recognise(model, (255 * shading).astype(np.uint8)).is_face
+
+
+def test_the_face_threshold_is_that_of_the_whole_model_without_one_person(orl_faces):
+    faces = np.ascontiguousarray(orl_faces[:, ::2, ::2])
+    rows = faces.reshape(400, -1).astype(float)
+    rows -= rows.mean(axis=0)
+    # A constant column makes the span of the other faces an affine one.
+    inverse = np.linalg.inv(rows @ rows.T + 1e10)
+    blocks = inverse.reshape(40, 10, 40, 10)[np.arange(40), :, np.arange(40)]
+    distances = np.sqrt(np.linalg.inv(blocks).diagonal(axis1=1, axis2=2) / rows.shape[1])
+    expected = np.quantile(distances, 0.99)
+    assert trained(faces, slice(None)).thresholds["face"] == pytest.approx(expected, 0.05)

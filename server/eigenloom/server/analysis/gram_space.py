@@ -9,12 +9,8 @@ from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.analysis.splits import Codes, Marks
 from eigenloom.server.space.blocks import combine_block
-from eigenloom.server.space.decomposition import (
-    RANK_TOLERANCE,
-    gram_eigenvectors,
-    gram_matrix,
-    variance_shares,
-)
+from eigenloom.server.space.decomposition import RANK_TOLERANCE, gram_matrix, variance_shares
+from eigenloom.server.space.refit import refit
 
 # The secular equation needs distinct eigenvalues, and a face that has some weight on each.
 _DEGENERATE = 1e-12
@@ -68,24 +64,17 @@ class GramSpace:
         self.pixels = faces[0].size
 
     def fit(self, learned: Marks, *, centre: bool = True) -> Fit:
-        chosen = np.flatnonzero(learned)
-        values, vectors = gram_eigenvectors(self.gram[np.ix_(chosen, chosen)], centre=centre)
-        if not len(values):
+        weights, squares = refit(self.gram, learned, centre=centre)
+        if not weights.shape[1]:
             raise InvalidInputError(
-                f"The {len(chosen)} faces to learn do not differ. Learn at least two that do."
+                f"The {learned.sum()} faces to learn do not differ. Learn at least two that do."
             )
-        products, squares = self.gram[:, chosen], self.gram.diagonal()
         scale = np.full(len(learned), self.pixels**-0.5)
-        if centre:
-            with_mean = products.mean(axis=1)
-            mean_square = with_mean[chosen].mean()
-            products += mean_square - with_mean[:, None] - with_mean[chosen]
-            squares = squares - 2 * with_mean + mean_square
-        else:
+        if not centre:
             lengths = np.sqrt(squares).clip(1)  # only a black face is shorter
-            products /= np.outer(lengths, lengths[chosen])
+            weights /= lengths[:, None]
             squares, scale = np.ones(len(learned)), scale * lengths
-        return Fit(learned, centre, products @ (vectors.T / np.sqrt(values)), squares, scale)
+        return Fit(learned, centre, weights, squares, scale)
 
     def leave_one_out(self, *, centre: bool = True, most: int | None = None) -> Iterator[Fit]:
         """Yield the fit without each face in turn. It may stop after `most` eigenvectors."""

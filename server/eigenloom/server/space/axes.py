@@ -103,7 +103,7 @@ def direction(weights: Floats, values: Floats, held: Floats | None = None) -> Fl
 
 
 def person_numbers(weights: Floats, persons: Sequence[Hashable] | None) -> Indices:
-    """Number the persons of (n, rank) weights. Two who share a face count as one."""
+    """Number the persons of (n, rank) weights 0, 1, 2... Two who share a face count as one."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -111,7 +111,8 @@ def person_numbers(weights: Floats, persons: Sequence[Hashable] | None) -> Indic
     same_face = first_places([hash(row.tobytes()) for row in weights])
     same_person = same_face if persons is None else first_places(persons)
     links = coo_array((np.ones(count), (same_face, same_person)), (count, count))
-    return np.asarray(connected_components(links, directed=False)[1][same_face], np.intp)
+    components = connected_components(links, directed=False)[1][same_face]
+    return np.asarray(np.unique(components, return_inverse=True)[1], np.intp)
 
 
 def code_label(

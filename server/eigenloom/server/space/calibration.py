@@ -2,28 +2,32 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.space.decomposition import gram_eigenvectors, gram_matrix
+from eigenloom.server.space.decomposition import gram_matrix
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.prediction import Indices, first_places
+from eigenloom.server.space.refit import refit
 from eigenloom.server.space.space import Space
 
 FORMAT_VERSION = 1
 
 _FOLDS = 5
 # Every training runs this, so its work is bounded: only a sample of a large set is refitted.
-_MOST_FACES = 250
+_MOST_FACES = 500
+_FEWEST_TO_EXTRAPOLATE = 200  # fewer show too little of the hardest faces: leniency is safer
 _MOST_BYTES = 1 << 28
 _FACES_KEPT = 0.99  # by each of the two tests of a face
 _STRANGERS_NAMED = 0.1  # at most
 _LEAST_PERSONS = 2  # with two different photographs, to learn how much one person varies
 _ROUNDING = 0.5  # grey levels: pictures that differ by less are the same
 _CONTRAST_VALUES = 1 << 13
+_MOST_SHADING = 2.5  # contrast over its detail; only a face lit from one side comes near this
 
 
 def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) -> dict[str, Any]:
@@ -52,7 +56,14 @@ def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) 
     folds = random.permutation(len(persons))[groups]
     folds = np.unique(folds, return_inverse=True)[1] % _FOLDS
     outside, as_stranger = _held_out(grams, folds, centre)
-    outside = outside.clip(_ROUNDING)
+    if len(sample) >= _FEWEST_TO_EXTRAPOLATE:
+        # A refit has fewer faces than the model, and so leaves more of a new one out.
+        half = random.random(len(sample)) < 0.5
+        with_half = _held_out(grams, folds, centre, half)[0]
+        growth = len(learned) / (len(sample) - np.bincount(folds)[folds].mean())
+        outside *= _shrinkage(outside, with_half, growth, complete)
+    # No face lies nearer to face space for being new than it does when learned.
+    outside = np.maximum(outside, np.sqrt(left.diagonal().clip(_ROUNDING**2)))
     relative = outside / np.array([contrast(faces[index]) for index in sample])
     is_face = _passes(outside, folds) & _passes(relative, folds)
     found: dict[str, Any] = {
@@ -96,9 +107,33 @@ def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) 
 
 
 def contrast(face: Pixels) -> float:
-    """Return the standard deviation of a face's values, from an even sample; at least 1."""
+    """Return the standard deviation of a face's values, from an even sample; at least 1.
+
+    Smooth shading counts only so far as there is detail too, so a ramp has no more than a blank.
+    """
     step = math.isqrt(face.size // _CONTRAST_VALUES) or 1
-    return max(float(face[::step, ::step].std(dtype=np.float32)), 1)
+    sample = face[::step, ::step]
+    shading = _shadings(*sample.shape[:2])
+    values = sample.reshape(len(shading), -1).astype(np.float32)
+    detail = values - shading @ (shading.T @ values)
+    return max(float(min(values.std(), _MOST_SHADING * detail.std())), 1)
+
+
+@lru_cache(maxsize=8)
+def _shadings(height: int, width: int) -> Floats:
+    """Return an orthonormal (pixels, 6) basis of the quadratic surfaces."""
+    y, x = np.indices((height, width)).reshape(2, -1) / max(height, width)
+    return np.asarray(np.linalg.qr(np.column_stack([x**0, x, y, x * x, x * y, y * y]))[0], "f4")
+
+
+def _shrinkage(outside: Floats, with_half: Floats, growth: float, complete: bool) -> float:
+    """Return what distances from face space are multiplied by when `growth` times as many learn.
+
+    At full rank, each doubling does what the last one did. A fixed number of eigenvectors soon
+    settles, with an excess that falls as 1 / n: all further doublings together do that much.
+    """
+    ratio = min(outside.clip(_ROUNDING).mean() / with_half.clip(_ROUNDING).mean(), 1)
+    return float(ratio ** (math.log2(growth) if complete else 1 - 1 / growth))
 
 
 def _in_levels(model: FaceModel, indices: Indices) -> Floats:
@@ -120,37 +155,32 @@ def _gram(space: Space, faces: Pixels, landmarks: Floats | None, sample: Indices
 
 
 def _held_out(
-    grams: Sequence[tuple[Floats, int]], folds: Indices, centre: bool
+    grams: Sequence[tuple[Floats, int]],
+    folds: Indices,
+    centre: bool,
+    among: NDArray[np.bool_] | bool = True,
 ) -> tuple[Floats, Floats]:
     """Refit without each fold, from (n, n) dot products and a rank for each group of weights.
 
     Returns each face's (n,) distance from that face space, and its (n, n) distances from the
-    faces as that space draws them; those of its own fold are infinite.
+    faces as that space draws them; those of its own fold are infinite. Only the faces `among`
+    are learned.
     """
     outside, between = np.empty(len(folds)), np.full((len(folds), len(folds)), np.inf)
     for fold in set(folds):
-        test, train = folds == fold, folds != fold
-        refits = [_refit(gram, rank, train, centre) for gram, rank in grams]
-        weights = np.hstack([part for part, _ in refits])
-        squares = np.sum([left[test] for _, left in refits], axis=0)
+        test, train = folds == fold, (folds != fold) & among
+        if not train.any():
+            train = ~test
+        parts, squares = [], np.zeros(test.sum())
+        for gram, rank in grams:
+            part, whole = refit(gram, train, centre=centre)
+            parts.append(part[:, :rank])
+            squares += (whole[test] - np.square(part[test, :rank]).sum(axis=1)).clip(0)
+        weights = np.hstack(parts)
         outside[test] = np.sqrt(squares)
         within = _squared_distances(weights[test], weights[train])
         between[np.ix_(test, train)] = np.sqrt(within + squares[:, None])
     return outside, between
-
-
-def _refit(
-    gram: Floats, rank: int, train: NDArray[np.bool_], centre: bool
-) -> tuple[Floats, Floats]:
-    """Return every face's weights on the eigenvectors of some, and the (n,) squares left out."""
-    values, vectors = gram_eigenvectors(gram[np.ix_(train, train)], centre=centre)
-    if centre:
-        means = gram[train].mean(axis=0)
-        gram = gram - means - means[:, None] + means[train].mean()
-    else:
-        vectors /= np.sqrt(gram.diagonal()[train])
-    weights = gram[:, train] @ (vectors.T / np.sqrt(values))[:, :rank]
-    return weights, (gram.diagonal() - np.square(weights).sum(axis=1)).clip(0)
 
 
 def _squares_to_learned(model: FaceModel, weights: Floats) -> Floats:

@@ -142,6 +142,7 @@ def _ridge(
     """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
 
     Returns the predictions for the (m, rank) `test` rows, and those for each person left out.
+    Neither has an intercept.
     """
     wide = x.shape[1] >= len(x)
     squares, vectors = np.linalg.eigh(x @ x.T if wide else x.T @ x)
@@ -167,6 +168,12 @@ def _ridge(
         least[better] = loss[better]
         outer[:, better] = test_along / (squares + penalty) @ along[:, better]
         inner[:, better] = (y - errors)[:, better]
+    for block in blocks:
+        # Without a person, the mean label moves away from theirs. Left in, that shifts the cut by
+        # the groups' sizes in the training fold, which betray the test fold's labels.
+        inner[block] -= (y.sum(axis=0) - y[block].sum(axis=1, keepdims=True)) / (
+            len(y) - block.shape[1]
+        )
     return outer, inner
 
 

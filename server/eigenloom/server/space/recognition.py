@@ -78,7 +78,7 @@ def recognise(
 def _why_not_a_face(thresholds: Mapping[str, Any], distance: float, relative: float) -> str:
     if distance > thresholds["face"]:
         return f"it is {distance:.1f} from face space, past {thresholds['face']:.1f}"
-    # A blank wall is nearer to face space than most faces are, merely by having so little in it.
+    # A wall, blank or shaded, is nearer to face space than most faces, by having so little in it.
     if relative > thresholds["relative"]:
         return (
             f"its distance from face space is {relative:.2f} of its own contrast, "

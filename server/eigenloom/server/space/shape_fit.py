@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
@@ -92,7 +93,8 @@ def _textures(pixels: Pixels, offsets: Floats, triangulation: Triangulation) -> 
     def fill(index: int) -> None:
         textures[index] = triangulation.texture_of(pixels[index], offsets[index])
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    # Every core has a face, and BLAS's own threads would spin between their small products.
+    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(fill, range(len(pixels))))
     return textures
 

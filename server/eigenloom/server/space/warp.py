@@ -46,7 +46,7 @@ def warp_map(
     places = at_crossings(source[:, 0] - 0.5 + 1j * (source[:, 1] - 0.5))
     order = along.argsort()
     found = np.interp(_pixel_centres(size), along[order], places[order])
-    return found.astype(np.complex64).view(np.float32).reshape(height, width, 2)
+    return np.asarray(found, np.complex64).view(np.float32).reshape(height, width, 2)
 
 
 def resample(picture: Picture, places: Floats) -> Picture:

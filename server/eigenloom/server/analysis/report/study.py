@@ -63,9 +63,7 @@ class Study:
         self.copies = copy_groups(faces.pixels)
         _check_faces(faces, self.copies)
         # A photograph that is filed under two persons must not lie across a split either.
-        self.persons = codes_of(
-            person_numbers(self.copies[:, None] * 1.0, labelling.persons).tolist()
-        )
+        self.persons = person_numbers(self.copies[:, None] * 1.0, labelling.persons)
         self.by_person = bool(labelling.persons) and self.persons.max() + 1 >= _FEWEST_PERSONS
         units = self.persons if self.by_person else self.copies
         self.seeds = seeds_of(options.seed, options.splits)
