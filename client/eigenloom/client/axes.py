@@ -1,7 +1,7 @@
 """A trait axis, and the ratings from which a script makes one."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from numbers import Real
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.numbers import decimal_marks, is_missing, is_number, readings
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.labels import pack_label
 from eigenloom.wire.weights import checked, pack_rows, unpack_rows
@@ -85,7 +86,12 @@ def pack_ratings(
     name: str, weights: Floats, ratings: Iterable[object], groups: Iterable[object] | None
 ) -> pb.Ratings:
     """Pack a rating, and perhaps a group, for each row of (n, rank) weights."""
-    values = [_rating(rating) for rating in ratings]
+    for what, each in (("ratings", ratings), ("groups", groups)):
+        if isinstance(each, Mapping | Set | str | bytes):
+            raise InvalidInputError(
+                f"The {what} are a {type(each).__name__}. Give a list, in the order of the weights."
+            )
+    values = _with_numbers_read(name, [_rating(rating) for rating in ratings])
     if len({type(value) for value in values if value is not None}) > 1:
         raise InvalidInputError(f"{name} mixes numbers and text. Give None for a missing rating.")
     names = None if groups is None else [str(group) for group in groups]
@@ -93,6 +99,26 @@ def pack_ratings(
         if given is not None and len(given) != len(weights):
             raise InvalidInputError(f"There are {len(weights)} faces but {len(given)} {what}.")
     return pb.Ratings(weights=pack_rows(weights), label=pack_label(name, values), groups=names)
+
+
+def _with_numbers_read(name: str, values: list[float | str | None]) -> list[float | str | None]:
+    """Read numbers that came as text, as from the `csv` module. Categories stay as they are."""
+    cells = {value: value.strip() for value in values if isinstance(value, str)}
+    given = [cells[value] for value in values if isinstance(value, str)]
+    given = [cell for cell in given if not is_missing(cell)]
+    if 2 * sum(map(is_number, given)) < len(given):
+        return values
+    marks = decimal_marks(given)
+    numbers: dict[str, float | str | None] = {}
+    for value, cell in cells.items():
+        meanings = {number for mark, number in readings(cell).items() if marks <= {mark}}
+        if len(meanings) != 1 and not is_missing(cell):
+            raise InvalidInputError(
+                f"{name} holds numbers, but {cell[:40]!r} is not plainly one. Give floats, and "
+                "None for a missing rating."
+            )
+        numbers[value] = _rating(next(iter(meanings), None))
+    return [numbers[value] if isinstance(value, str) else value for value in values]
 
 
 def _rating(rating: object) -> float | str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
@@ -37,7 +37,11 @@ class LearningCurve:
 
 
 def pack_mask(known: ArrayLike) -> pb.Picture:
-    """Pack an (H, W) mask, or an (H, W, 3) one, in which a pixel is known if all its values are."""
+    return pack_picture(mask_of(known).astype(np.uint8))
+
+
+def mask_of(known: ArrayLike) -> NDArray[np.bool_]:
+    """Read an (H, W) mask, or an (H, W, 3) one, in which a pixel is known if all its values are."""
     mask = np.asarray(known)
     if (
         mask.dtype.kind not in "buif"
@@ -48,7 +52,7 @@ def pack_mask(known: ArrayLike) -> pb.Picture:
             "A mask is an (H, W) array that is true, or white, where a pixel is known, and false, "
             "or black, where it is hidden, with nothing between."
         )
-    return pack_picture(np.asarray(np.atleast_3d(mask).all(axis=2), np.uint8))
+    return np.asarray(np.atleast_3d(mask).all(axis=2))
 
 
 def unpack_recall(reply: pb.RecallReply, rank: int) -> Recall:

@@ -26,7 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a .png of the face, the key and the recall side by side, or a .csv of the curve",
     )
     group = parser.add_argument_group("recall")
-    group.add_argument("--eigenvectors", metavar="RANGE", help="use only these, such as 1-20,35")
+    group.add_argument(
+        "--eigenvectors",
+        metavar="RANGE",
+        help="use only these: 1-20 is the first twenty, and 20 the twentieth alone",
+    )
     group.add_argument(
         "--rule",
         choices=("widrow-hoff", "hebbian"),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.formats.parts import PARTS, known_without
 from eigenloom.server.analysis.intervals import Estimate
 from eigenloom.server.analysis.report.content import (
     PAPER,
@@ -25,7 +26,7 @@ IDEA = (
 )
 
 _NOISE = 50  # the standard deviation, in grey levels
-_EYES = (0.36, 0.52)  # of the height
+_EYES = PARTS["eyes"][1::2]  # of the height
 _PROBES = 12
 _DAMAGES = ("Noise", "Eyes hidden", "Half hidden")
 _WAYS = ("Key", "Recall", "Solved")
@@ -99,12 +100,10 @@ def measure(study: Study) -> Result:
 
 def _damaged(faces: Pixels, seed: int) -> list[tuple[Floats, Marks | None]]:
     """Return the keys of (n, H, W[, 3]) faces for each damage, with the (H, W) known pixels."""
-    height, width = faces.shape[1:3]
     noise = np.random.default_rng(seed).standard_normal(faces.shape, np.float32) * _NOISE
     damaged: list[tuple[Floats, Marks | None]] = [((faces + noise).clip(0, 255), None)]
-    for hidden in (np.s_[int(_EYES[0] * height) : int(_EYES[1] * height)], np.s_[:, : width // 2]):
-        known = np.ones((height, width), np.bool_)
-        known[hidden] = False
+    for part in ("eyes", "left"):
+        known = known_without(faces.shape[1:], part)
         keys = faces.astype(np.float32)
         keys[:, ~known] = 0
         damaged.append((keys, known))
