@@ -215,3 +215,32 @@ def test_the_axis_command_saves_weights_that_the_model_loads(command, london, tm
     assert "holding face_gender constant" in printed
     np.testing.assert_allclose(london.load(tmp_path / "a.csv").weights, expected, atol=0.01)
     assert "It has face_age" in command("london", "axis", "gender", status=1)
+
+
+@pytest.mark.parametrize("damage", [{}, {"noise": 50}, {"hide": "eyes"}, {"hide": "left"}])
+def test_a_saved_face_or_key_is_recalled_as_its_array_is(london, tmp_path, damage):
+    known = keys.known_without(london.shape, damage.get("hide", ()))
+    key = keys.damaged(london.render(london.profile(1)), known=known, noise=damage.get("noise", 0))
+    Image.fromarray(key).save(tmp_path / "key.png")
+    assert np.array_equal(london.recall(tmp_path / "key.png").weights, london.recall(key).weights)
+
+
+def test_a_saved_key_with_any_mask_gives_back_its_face(london, tmp_path):
+    face, known = london.render(london.profile(1)), np.ones(london.shape, np.uint8)
+    known[70:130, 20:130] = 0
+    key = keys.damaged(face, known=known * 255)
+    assert np.array_equal(key, face * known)
+    Image.fromarray(key).save(tmp_path / "key.png")
+    assert london.recall(tmp_path / "key.png", known=known, original=face).rmse < 0.5
+
+
+def test_ratings_written_as_text_are_numbers(london):
+    weights, ages = london.profiles()[:12], np.arange(12) + 0.5
+    expected = london.axis_from(weights, [None, *ages[1:]], permutations=19).direction
+    for mark in ".,":
+        text = ["NA", *(str(age).replace(".", mark) for age in ages[1:])]
+        assert np.array_equal(london.axis_from(weights, text, permutations=19).direction, expected)
+    with pytest.raises(InvalidInputError, match="'1O' is not plainly"):
+        london.axis_from(weights, ["1O", *text[1:]])
+    with pytest.raises(InvalidInputError, match="ratings are a dict"):
+        london.axis_from(weights, dict(enumerate(ages)))

@@ -234,3 +234,22 @@ def test_train_defaults_to_the_whole_head_in_colour(folder, run):
     facts = run("eigenloom-server", "info", path).stdout
     for fact in ("384 x 512 colour", "189, from files", "4 (shape 1-2, texture 3-4)"):
         assert fact in facts
+
+
+@pytest.mark.parametrize("place", [(-1, -1), (0, 0), (40, 1300)])
+def test_one_missing_or_stray_landmark_is_named_and_bends_nothing(folder, place):
+    rewrite(folder / "002_03.tem", lambda points: np.vstack([points[:150], place, points[151:]]))
+    with pytest.raises(
+        InvalidInputError, match=r"^\S*002_03.jpg has a landmark file .* point 150 "
+    ):
+        load_faces(folder, OPTIONS)
+    skipped = load_faces(folder, replace(OPTIONS, skip_unusable=True))
+    (folder / "002_03.jpg").unlink()
+    assert np.array_equal(skipped.landmarks, load_faces(folder, OPTIONS).landmarks)
+
+
+def test_mirrored_landmarks_are_given_their_way_out_once(folder):
+    rewrite(folder / "002_03.tem", lambda points: points * (-1, 1) + (1350, 0))
+    with pytest.raises(InvalidInputError, match="mirrored") as caught:
+        load_faces(folder, OPTIONS)
+    assert str(caught.value).lower().count("mend or remove") == 1

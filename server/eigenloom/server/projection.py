@@ -29,10 +29,12 @@ def project_photograph(
     *,
     landmarks: bytes | None = None,
     name: str = "the photograph",
+    is_key: bool = False,
 ) -> Projection:
     """Prepare and project a photograph's file or pixels. Any thread may call this.
 
-    `landmarks` is the content of its .tem or .pts file, if it has one.
+    `landmarks` is the content of its .tem or .pts file, if it has one. A file of the face's size
+    that `is_key` is never aligned again.
     """
     face = prepare_face(
         photograph,
@@ -40,6 +42,7 @@ def project_photograph(
         name=name,
         landmarks=landmarks,
         place_template=lambda found: _template_points(model, found),
+        is_key=is_key,
     )
     points = None if face.points is None else face.points[None]
     return Projection(face.pixels, face.points, model.space.project(face.pixels[None], points)[0])

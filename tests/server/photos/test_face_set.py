@@ -85,3 +85,21 @@ def test_only_the_face_with_wrong_eyes_is_an_outlier(london, tmp_path):
     faces = load_faces(tmp_path, PhotoOptions(eyes=tmp_path / "eyes.csv"))
     assert faces.outliers == (4,)
     assert "'nobody' (line 2)" in faces.notes[0]
+
+
+def test_bad_exposures_are_named_and_marked_but_a_dark_face_is_not(person):
+    face = np.asarray(Image.open(person / "1.pgm"))
+    Image.fromarray(face.astype(np.uint16) * 16).save(person / "twelve.tif")
+    Image.fromarray((face * 3.0).clip(0, 255).astype(np.uint8)).save(person / "white.png")
+    Image.fromarray(face // 4).save(person / "dark.png")
+    faces = load_faces(person, PhotoOptions("none"))
+    assert [faces.names[index] for index in faces.outliers] == ["twelve", "white"]
+    assert any("Nearly black" in note and "twelve" in note for note in faces.notes)
+    assert any("Blown out" in note and "white" in note for note in faces.notes)
+
+
+def test_photographs_that_happen_to_have_the_faces_size_are_still_aligned(person):
+    faces = load_faces(person, PhotoOptions(size=(92, 112), crop=1.2))
+    for name, face in zip(faces.names, faces.pixels, strict=True):
+        again = prepare_face((person / f"{name}.pgm").read_bytes(), faces.preparation).pixels
+        assert np.array_equal(again, face)

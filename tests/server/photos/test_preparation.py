@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from eigenloom.client.saved import write_png
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.preparation import Preparation, make_face, prepare_face
+from eigenloom.v1.faces_pb2 import ModelChoice
 from tests.server.photos.scenes import difference, saved, tem, template
 
 
@@ -89,3 +91,16 @@ def test_landmarks_from_before_a_crop_are_refused(london, shift):
     for path in london[:3]:
         with pytest.raises(InvalidInputError, match="puts them at"):
             make_face(path.read_bytes(), Preparation(), landmarks=tem(template(path) + shift))
+
+
+def test_a_photograph_resized_to_the_faces_size_is_still_aligned(london):
+    small = Image.open(london[0]).crop((222, 0, 1128, 1350)).resize((151, 225))
+    face = prepare_face(saved(small), Preparation())
+    assert face.eyes_were_found
+
+
+def test_a_rendered_png_is_never_aligned_again(london, tmp_path):
+    face = prepare_face(london[0].read_bytes(), Preparation()).pixels
+    write_png(tmp_path / "face.png", face, np.zeros(1), "natural", ModelChoice())
+    again = prepare_face((tmp_path / "face.png").read_bytes(), Preparation(had_face_sized=True))
+    assert np.array_equal(again.pixels, face)

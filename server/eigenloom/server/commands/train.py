@@ -50,6 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
     from eigenloom.server import training
     from eigenloom.server.description import describe_eigenvectors, describe_solver
     from eigenloom.server.photos.contact_sheet import write_contact_sheet
@@ -80,9 +82,11 @@ def run(arguments: argparse.Namespace) -> None:
             labelling = label_faces(faces.names, tables, arguments.person)
         print(*faces.notes, *labelling.notes, sep="\n", flush=True)
         model = training.train(faces, options, labelling, workers)
-    save_model(model, output)
     sheet = output.with_suffix(".faces.jpg")
-    write_contact_sheet(faces, sheet)
+    with ThreadPoolExecutor(1) as beside:
+        drawn = beside.submit(write_contact_sheet, faces, sheet)
+        save_model(model, output)
+        drawn.result()
     print(
         f"Learned {model.learned.sum()} of {len(model.faces)} faces by {model.method}. "
         f"Eigenvectors: {describe_eigenvectors(model)}. Solver: {describe_solver(model)}."

@@ -62,7 +62,7 @@ def _thumbnail(faces: FaceSet, index: int) -> Image.Image:
 
 def _heading(faces: FaceSet, shown: int) -> str:
     count = f"{shown} of {len(faces.names)}" if shown < len(faces.names) else shown
-    marked = f"Red marks the {len(faces.outliers)} least like the rest."
+    marked = f"Red marks {len(faces.outliers)} unlike the rest or badly exposed."
     return f"{count} faces. {marked if faces.outliers else 'None stands out from the rest.'}"
 
 

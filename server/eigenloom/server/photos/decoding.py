@@ -24,12 +24,17 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 # Not every format that Pillow knows: some start other programs, and some match any file at all.
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "JPEG2000")
+_RENDERED_KEY = "eigenloom"  # the text entry of a PNG that carries its weights
 _HEIF_BRAND = slice(4, 8)
 _MIRRORS_X, _MIRRORS_Y, _SWAPS_AXES = {2, 3, 6, 7}, {3, 4, 7, 8}, {5, 6, 7, 8}
 
 
 class UnusableError(InvalidInputError):
     """A photograph cannot be used. The text is what follows its name: "is empty"."""
+
+
+class LandmarkFileError(UnusableError):
+    """A photograph's .tem or .pts file is at fault. Whoever reports it adds the way out."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,15 @@ def is_photograph(file: IO[bytes]) -> bool:
     except Exception:  # a note that happens to start like a picture fails in many ways
         return False
     return True
+
+
+def header_of(photograph: bytes) -> tuple[tuple[int, int], bool]:
+    """Return a file's stored size, and whether Eigenloom rendered it, without decoding it."""
+    try:
+        image = _open(io.BytesIO(photograph))
+    except Exception:  # `picture_of` says what is wrong with it
+        return (0, 0), False
+    return image.size, _RENDERED_KEY in image.info
 
 
 def picture_of(

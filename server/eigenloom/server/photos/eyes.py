@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.photos.decoding import Picture, UnusableError, picture_of
+from eigenloom.server.photos.decoding import LandmarkFileError, Picture, UnusableError, picture_of
 from eigenloom.server.photos.framing import as_complex
 from eigenloom.server.photos.landmarks import Landmarks
 
@@ -89,9 +89,9 @@ def check_on_face(eyes: Floats, picture: Picture, photograph: bytes | Pixels) ->
     except UnusableError:
         return  # a drawing, an animal or a crowd: the file knows better
     if np.linalg.norm(found - eyes, axis=1).mean() > _AGREEMENT * np.linalg.norm(eyes[1] - eyes[0]):
-        raise UnusableError(
+        raise LandmarkFileError(
             f"has its eyes at {_stated(found.round())}, but its landmark file puts them at "
-            f"{_stated(eyes)}: mend or remove that file"
+            f"{_stated(eyes)}"
         )
 
 

@@ -23,10 +23,17 @@ from eigenloom.server.photos.landmarks import Landmarks, read_landmarks
 from eigenloom.server.photos.listing import Listing, Photograph, list_photographs
 from eigenloom.server.photos.notes import listed, note
 from eigenloom.server.photos.preparation import Face, Preparation, make_face, make_shaped_face
-from eigenloom.server.photos.review import find_duplicates, find_near_copies, find_outliers
+from eigenloom.server.photos.review import (
+    find_blown_out,
+    find_duplicates,
+    find_near_copies,
+    find_nearly_black,
+    find_outliers,
+)
 from eigenloom.server.photos.template import Template, check_points, find_landmarks
 
 IN_MEMORY_BYTES = 64 * 2**20  # a larger set is kept in a temporary file
+_FEWEST_LEVELS = 8  # with fewer, rounding alone makes sound faces black or white
 
 Result = TypeVar("Result")
 
@@ -59,7 +66,9 @@ class FaceSet:
     preparation: Preparation
     credit: str = ""
     notes: list[str] = field(default_factory=list)  # sentences for the user
-    outliers: tuple[int, ...] = ()  # indices of the faces that look unlike the rest
+    outliers: tuple[
+        int, ...
+    ] = ()  # indices of the faces that are unlike the rest, or badly exposed
     landmarks: Floats | None = None  # (n, k, 2) in the pixels, if the options were `shaped`
 
 
@@ -87,7 +96,7 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
 
         shapes: dict[Photograph, tuple[int, ...]] = {}
         unusable: list[str] = []
-        searched, points = [], []
+        searched, points, face_sized = [], [], False
         photographs = listing.photographs
         if options.find_landmarks:
             photographs = [replace(each, landmarks=None) for each in photographs]
@@ -100,6 +109,7 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
             for photograph, face in results:
                 shapes[photograph] = face.pixels.shape
                 store.write(face.pixels.tobytes())
+                face_sized |= face.was_face_sized
                 if face.points is not None:
                     points.append(face.points)
                 if face.eyes_were_found:
@@ -119,9 +129,14 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
     names = tuple(photograph.name for photograph in shapes)
     notes += _notes_on_copies(names, pixels)
     inner = inner_face(preparation.size, options.crop) if options.align == "auto" else inner_face()
-    outliers = tuple(find_outliers(pixels, inner))
-    notes += note("Unlike the rest, perhaps misaligned", [names[index] for index in outliers])
-    preparation = replace(preparation, size=(shape[1], shape[0]))
+    doubts = {"Unlike the rest, perhaps misaligned": find_outliers(pixels, inner)}
+    if (options.levels or 256) >= _FEWEST_LEVELS:
+        doubts["Nearly black, perhaps 12-bit values in a 16-bit file"] = find_nearly_black(pixels)
+        doubts["Blown out, with most of the face pure white"] = find_blown_out(pixels, inner)
+    for doubt, indices in doubts.items():
+        notes += note(doubt, [names[index] for index in indices])
+    outliers = tuple(sorted({index for indices in doubts.values() for index in indices}))
+    preparation = replace(preparation, size=(shape[1], shape[0]), had_face_sized=face_sized)
     landmarks = np.array(points, np.float32) if points else None
     return FaceSet(names, pixels, preparation, listing.credit, notes, outliers, landmarks)
 
@@ -221,6 +236,9 @@ def _in_order(
     It works only a little ahead, so that memory stays bounded. Threads are enough, and start at
     once: Pillow and OpenCV release the interpreter.
     """
+    import cv2
+
+    cv2.setNumThreads(0)  # every core has a photograph, so its own threads would only compete
     cores = os.cpu_count() or 1
     pool = ThreadPoolExecutor(cores)
     ahead: deque[Future[Result]] = deque()

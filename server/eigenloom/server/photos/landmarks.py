@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.server.photos.decoding import UnusableError
+from eigenloom.server.photos.decoding import LandmarkFileError
 from eigenloom.server.photos.framing import as_complex
 
 
@@ -82,8 +82,8 @@ def read_landmarks(content: bytes) -> Landmarks:
         rest = [word for line in lines[count + 1 :] for word in line]
         return Landmarks(_points(lines[1:], count), _contours(rest, count))
     except (ValueError, IndexError):
-        raise UnusableError(
-            "has a landmark file that is cut short or is not .tem or .pts: mend or remove it"
+        raise LandmarkFileError(
+            "has a landmark file that is cut short or is not .tem or .pts"
         ) from None
 
 

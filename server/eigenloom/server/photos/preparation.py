@@ -9,8 +9,9 @@ from PIL import Image, ImageOps
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.decoding import UnusableError, picture_of
-from eigenloom.server.photos.eyes import check_in_frame, check_on_face, find_eyes
+from eigenloom.formats.parts import PARTS, known_without
+from eigenloom.server.photos.decoding import LandmarkFileError, UnusableError, header_of, picture_of
+from eigenloom.server.photos.eyes import NoFaceError, check_in_frame, check_on_face, find_eyes
 from eigenloom.server.photos.framing import STANDARD_SIZE, Framing
 from eigenloom.server.photos.landmarks import Landmarks, pupils_of, read_landmarks
 from eigenloom.server.photos.template import Template, check_against, check_points, find_landmarks
@@ -22,6 +23,7 @@ CROPS = (0.25, 4)
 # A JPEG is decoded at no less than this many times the face's resolution, so that the coarse
 # filter of its decoder leaves no trace.
 _OVERSAMPLING = 1.4
+_STILL_ALIGNED = 0.1  # of the eye distance; the pupils found in London's aligned faces stray 0.02
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Preparation:
     crop: float = 1.0  # above 1 is tighter
     resize: bool = True  # without alignment: whether a photograph may have another size
     template: Template | None = None  # a shape model aligns by all its landmarks, not the eyes
+    had_face_sized: bool = False  # some photographs had the face's size before they were aligned
 
     def __post_init__(self) -> None:
         if self.align not in ("auto", "none"):
@@ -81,6 +84,7 @@ class Face:
     landmarks: Landmarks | None = None  # those that placed the eyes: a file's, or the mesh
     eyes_were_found: bool = False
     points: Floats | None = None  # (k, 2): the landmarks in the pixels, where there is a template
+    was_face_sized: bool = False  # the photograph had the face's size before it was aligned
 
 
 def prepare_face(
@@ -90,12 +94,14 @@ def prepare_face(
     name: str = "the photograph",
     landmarks: bytes | None = None,
     place_template: Callable[[Floats], Floats] | None = None,
+    is_key: bool = False,
 ) -> Face:
     """Return the face of a photograph's file or pixels. Any thread may call this.
 
-    `landmarks` is the content of its .tem or .pts file. An array that already has the face's
-    shape is taken as an aligned face, unless there is a template. `place_template` turns found
-    landmarks into those of a template that came from files.
+    `landmarks` is the content of its .tem or .pts file. Unless there is a template, an array of
+    the face's shape is taken as an aligned face, and so is a file that seems to hold one.
+    `is_key` says that it came with a mask of the aligned face's pixels, which settles that.
+    `place_template` turns found landmarks into those of a template that came from files.
     """
     try:
         if not isinstance(photograph, bytes):
@@ -104,7 +110,13 @@ def prepare_face(
                 return Face(photograph)
         if preparation.template:
             return _face_for_template(photograph, preparation, landmarks, place_template)
+        if isinstance(photograph, bytes):
+            aligned = _already_aligned(photograph, preparation, landmarks is not None, is_key)
+            if aligned is not None:
+                return Face(aligned)
         face = make_face(photograph, preparation, landmarks=landmarks)
+    except LandmarkFileError as error:
+        raise InvalidInputError(f"{name} {error}. Mend or remove the landmark file.") from error
     except UnusableError as error:
         raise InvalidInputError(f"{name} {error}.") from error
     pixels = face.pixels
@@ -147,7 +159,9 @@ def make_face(
         if placed_by is not None:
             check_on_face(eyes, picture, photograph)
     pixels = _quantised(framing.cut(picture), preparation.levels)
-    return Face(pixels, framing, placed_by, eyes_were_found)
+    return Face(
+        pixels, framing, placed_by, eyes_were_found, was_face_sized=picture.size == preparation.size
+    )
 
 
 def make_shaped_face(
@@ -162,6 +176,35 @@ def make_shaped_face(
         check_against(landmarks, picture, photograph)
     pixels = _quantised(framing.faded(framing.cut(picture), picture.size), preparation.levels)
     return Face(pixels, framing, landmarks, points=framing.from_photograph(landmarks.points))
+
+
+def _already_aligned(
+    file: bytes, preparation: Preparation, has_landmarks: bool, is_key: bool
+) -> Pixels | None:
+    """Return the pixels of a saved face or key; or None for a photograph that must be prepared."""
+    size, is_rendered = header_of(file)
+    if size != preparation.size:
+        return None
+    pixels = np.asarray(picture_of(file, colour=preparation.colour).image)
+    if pixels.shape != preparation.shape:  # its EXIF data turned it
+        return None
+    if is_rendered or is_key:
+        return pixels
+    if preparation.align == "none" or has_landmarks:
+        return None
+    # In a key with a part blacked out, the eye finder would only guess.
+    if any(not pixels[~known_without(pixels.shape, part)].any() for part in PARTS):
+        return pixels
+    try:
+        eyes = find_eyes(file)[1]
+    except NoFaceError:
+        return pixels
+    if preparation.had_face_sized:
+        # It may be a learned photograph, and those were aligned however little that moved them.
+        return None
+    places = Framing.on_eyes(eyes, size, preparation.crop).from_photograph(eyes)
+    moves = np.linalg.norm(eyes - places, axis=1) / np.linalg.norm(places[1] - places[0])
+    return pixels if moves.mean() < _STILL_ALIGNED else None
 
 
 def _face_for_template(

@@ -1,4 +1,4 @@
-"""What a person should look at before trusting a set of faces: copies and outliers."""
+"""What a person should look at before trusting a set of faces: copies, outliers, exposure."""
 
 import hashlib
 from collections import defaultdict
@@ -15,6 +15,8 @@ _NEIGHBOURS = 48
 _LEAST_LIKENESS = 0.4  # as a share of the set's median likeness
 _LEAST_DEVIATIONS = 3  # below that median, by a robust estimate of the set's spread
 _FEWEST_TO_JUDGE = 5
+_NEARLY_BLACK, _WHITE = 40, 250  # grey levels
+_EXPOSURE_SIDE = 64  # pixels sampled along the shorter side, at least
 
 
 def find_duplicates(faces: Pixels) -> list[list[int]]:
@@ -55,6 +57,27 @@ def find_outliers(faces: Pixels, inner: Box) -> list[int]:
     spread = 1.4826 * np.median(abs(likeness - usual))
     least = min(_LEAST_LIKENESS * usual, usual - _LEAST_DEVIATIONS * spread)
     return [int(at) for at in np.flatnonzero(likeness < least)]
+
+
+def find_nearly_black(faces: Pixels) -> list[int]:
+    """Return the indices of the (n, H, W[, 3]) faces that have nothing light in them at all.
+
+    It goes by the highlights, never the skin: the darkest face has whites to its eyes.
+    """
+    return [at for at, face in enumerate(faces) if (_sampled(face) > _NEARLY_BLACK).mean() < 1e-3]
+
+
+def find_blown_out(faces: Pixels, inner: Box) -> list[int]:
+    """Return the indices of the (n, H, W[, 3]) faces whose inner part is mostly pure white."""
+    height, width = faces.shape[1:3]
+    left, top, right, bottom = np.multiply(inner, [width, height] * 2).astype(int)
+    parts = faces[:, top : bottom + 1, left : right + 1]
+    return [at for at, part in enumerate(parts) if (_sampled(part) >= _WHITE).mean() > 0.5]
+
+
+def _sampled(face: Pixels) -> Pixels:
+    step = min(face.shape[:2]) // _EXPOSURE_SIDE or 1
+    return face[::step, ::step]
 
 
 def _features(face: Pixels, inner: Box) -> Floats:

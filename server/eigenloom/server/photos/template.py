@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.photos.decoding import Picture, UnusableError
+from eigenloom.server.photos.decoding import LandmarkFileError, Picture, UnusableError
 from eigenloom.server.photos.eyes import check_on_face, find_eyes
 from eigenloom.server.photos.framing import Framing
 from eigenloom.server.photos.landmarks import (
@@ -25,6 +25,7 @@ MOST_POINTS = 2000
 
 _OVERHANG = 0.01  # of the photograph's side: how far outside it a file's point may lie
 _MOST_DISTANCE = 0.4  # from the template; London's faces reach 0.14
+_MOST_STRAY = 1.0  # of one point, in the template's root-mean-square radii; London's reach 0.58
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,8 @@ class Template:
         *,
         is_found: bool,
     ) -> "Template":
-        mean = Landmarks(mean_shape(np.stack([each.points for each in shapes])), shapes[0].lines)
+        sound = _without_faulty(np.stack([each.points for each in shapes]))
+        mean = Landmarks(mean_shape(sound), shapes[0].lines)
         eyes = pupils_of(mean)
         if eyes is None:
             eyes = _eyes_of_unknown(mean.points, shapes[0].points, read_first)
@@ -60,11 +62,8 @@ class Template:
                 "use that template, or leave the landmark file out"
             )
         own, points = _on_face(own), _on_face(points)
-        if shape_distance(points, own) > _MOST_DISTANCE:
-            raise UnusableError(
-                "has landmarks that do not lie as the other faces' do, as if mirrored or in "
-                "another order: mend or remove them"
-            )
+        if fault := _fault(points, own):
+            raise LandmarkFileError(fault)
         return framing_onto(own, points, size)
 
     def to_json(self) -> dict[str, Any]:
@@ -96,6 +95,11 @@ def check_points(landmarks: Landmarks) -> None:
         raise UnusableError(f"has {count} landmarks: a shape needs from 3 to {MOST_POINTS}")
     if np.ptp(landmarks.points, axis=0).min() < 2:
         raise UnusableError("has landmarks that all lie within 2 pixels: give them in pixels")
+    # Annotation tools write 0 0 or -1 -1 for a point that was never placed.
+    for index in np.flatnonzero((landmarks.points <= 0).all(axis=1))[:1]:
+        raise LandmarkFileError(
+            f"has a landmark file that gives no place for {_named(landmarks.points, index)}"
+        )
 
 
 def check_against(landmarks: Landmarks, picture: Picture, photograph: bytes | Pixels) -> None:
@@ -104,9 +108,9 @@ def check_against(landmarks: Landmarks, picture: Picture, photograph: bytes | Pi
     outside = np.flatnonzero((abs(shares - 0.5) > 0.5 + _OVERHANG).any(axis=1))
     if len(outside):
         x, y = landmarks.points[outside[0]]
-        raise UnusableError(
+        raise LandmarkFileError(
             f"is {picture.size[0]} x {picture.size[1]}, but its landmark file puts {len(outside)} "
-            f"of {len(shares)} points outside it, the first at ({x:g}, {y:g}): mend that file"
+            f"of {len(shares)} points outside it, the first at ({x:g}, {y:g})"
         )
     if (eyes := pupils_of(landmarks)) is not None:
         check_on_face(eyes, picture, photograph)
@@ -123,6 +127,43 @@ def carried(points: Floats, start: Floats, end: Floats) -> Floats:
         start, framing.from_photograph(end) - start, kernel="linear", smoothing=0.5
     )
     return framing.to_photograph(points + moves(points))
+
+
+def _fault(points: Floats, usual: Floats) -> str:
+    """Say what is wrong with (k, 2) points, beside the usual ones; or nothing."""
+    radius = np.sqrt(usual.var(axis=0).sum())
+    strays = np.linalg.norm(_fitted(points, usual) - usual, axis=1) / radius
+    worst = int(strays.argmax())
+    others = (np.delete(each, worst, axis=0) for each in (points, usual))
+    if shape_distance(points, usual) > _MOST_DISTANCE and (
+        strays[worst] <= _MOST_STRAY or shape_distance(*others) > _MOST_DISTANCE
+    ):
+        return (
+            "has landmarks that do not lie as the other faces' do, as if mirrored or in "
+            "another order"
+        )
+    if strays[worst] > _MOST_STRAY:
+        return (
+            f"has a landmark file that puts {_named(points, worst)} far from where the other "
+            "faces have it"
+        )
+    return ""
+
+
+def _without_faulty(shapes: Floats) -> Floats:
+    """Return those of (n, k, 2) shapes that lie as most do, so that no other bends the template."""
+    mean = _on_face(mean_shape(shapes))
+    usual = np.median([_fitted(_on_face(shape), mean) for shape in shapes], axis=0)
+    sound = [not _fault(_on_face(shape), usual) for shape in shapes]
+    return shapes[sound] if any(sound) else shapes
+
+
+def _fitted(points: Floats, onto: Floats) -> Floats:
+    return framing_onto(onto, points, (0, 0)).from_photograph(points)
+
+
+def _named(points: Floats, index: int) -> str:
+    return f"point {index} (counted from 0; it is at {points[index, 0]:g}, {points[index, 1]:g})"
 
 
 def _on_face(points: Floats) -> Floats:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from eigenloom.server.projection import Projection
 
 
-def projected(model: FaceModel, photograph: pb.Photograph) -> "Projection":
+def projected(model: FaceModel, photograph: pb.Photograph, *, is_key: bool = False) -> "Projection":
     # A server that only renders never loads the code for photographs.
     from eigenloom.server.projection import project_photograph
 
@@ -19,4 +19,5 @@ def projected(model: FaceModel, photograph: pb.Photograph) -> "Projection":
         unpack_picture(photograph) if photograph.shape else photograph.file,
         landmarks=photograph.landmarks or None,
         name=photograph.name[:200] or "the photograph",
+        is_key=is_key,
     )

@@ -33,7 +33,7 @@ def recalled(model: FaceModel, request: pb.RecallRequest) -> pb.RecallReply:
     found = recall(
         space,
         model.eigenvalues,
-        projected(model, request.key).pixels[None],
+        projected(model, request.key, is_key=request.HasField("known")).pixels[None],
         eigenvectors=eigenvector_indices(chosen, space.rank) if chosen else None,
         rule=request.rule or "widrow-hoff",
         known=unpack_picture(request.known) > 0 if request.HasField("known") else None,
