@@ -1,7 +1,9 @@
 """Fixtures for every test: the real faces, and the programs as users run them."""
 
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +12,11 @@ from hypothesis import settings
 from PIL import Image
 
 from eigenloom.client import connect
+from eigenloom.server.photos.face_set import SHAPE_OPTIONS, load_faces
 from eigenloom.server.photos.preparation import Preparation
 from eigenloom.server.space.fit import fit_model
 from eigenloom.server.space.model_file import save_model
+from eigenloom.server.training import TrainingOptions, train
 from tests.face_sets import DATA
 from tests.servers import ServerProcess
 
@@ -63,6 +67,16 @@ def models(orl_faces):
         "paper": fit(orl_faces, method="autoassociator", learn=100),
         "colour": fit(tinted),
     }
+
+
+@pytest.fixture(scope="session")
+def shape_model(data, tmp_path_factory):
+    """A small shape-and-texture model of four London faces."""
+    folder = tmp_path_factory.mktemp("shaped")
+    for path in (data / "london/neutral_front").glob("00[1-4]_*"):
+        shutil.copyfile(path, folder / path.name)
+    faces = load_faces(folder, replace(SHAPE_OPTIONS, size=(96, 128)))
+    return train(faces, TrainingOptions("shape"))
 
 
 @pytest.fixture(scope="session")

@@ -19,26 +19,31 @@ DRAG = 2 * np.sin(2 * np.pi * 1.15 * np.arange(1, 91) / 90)
 
 @dataclass(frozen=True)
 class Case:
-    """A `pca` model of 100 eigenvectors. The codecs were tuned on other faces and sliders."""
+    """A `pca` model of 100 eigenvectors, or a whole shape model.
+
+    The codecs were tuned on other faces and sliders.
+    """
 
     photos: str
     size: tuple[int, int]
     colour: bool = False
+    method: str = "pca"
 
     def __str__(self):
-        return f"{self.size[0]} x {self.size[1]}{' colour' * self.colour}"
+        kind = " colour" * self.colour + ", shape" * (self.method == "shape")
+        return f"{self.size[0]} x {self.size[1]}{kind}"
 
     @cached_property
     def path(self):
-        from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-        from eigenloom.server.space.fit import fit_model
+        from eigenloom.server.photos.face_set import SHAPE_OPTIONS, PhotoOptions, load_faces
+        from eigenloom.server.training import TrainingOptions, train
 
         path = cache_folder() / "bench" / f"{self.size[0]}x{self.size[1]}.safetensors"
         if not path.exists():
-            faces = load_faces(DATA / self.photos, PhotoOptions(size=self.size, colour=self.colour))
-            preparation = faces.preparation.to_json()
-            model = fit_model(faces.pixels, faces.names, components=100, preparation=preparation)
-            save_model(model, path)
+            shaped = self.method == "shape"
+            options = SHAPE_OPTIONS if shaped else PhotoOptions(size=self.size, colour=self.colour)
+            fitting = TrainingOptions(self.method, components=None if shaped else 100)
+            save_model(train(load_faces(DATA / self.photos, options), fitting), path)
         return path
 
     @cached_property
@@ -49,6 +54,7 @@ class Case:
 SMALL = Case("yale/Original", (92, 112))
 PAPER = Case("london/smiling_front", (151, 225))
 LARGE = Case("london/smiling_front", (512, 640), colour=True)
+SHAPE = Case("london/smiling_front", (384, 512), colour=True, method="shape")
 CASES = (SMALL, PAPER, LARGE)
 
 

@@ -89,7 +89,8 @@ class _WantEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeW
     """A quick lossy picture, while the weights move."""
     WANT_SWEEP: _Want.ValueType  # 2
     """What the picture does along the canvas's line, around `position`. It empties the picture slot.
-    Where the picture is not linear in the weights, the answer is a preview: ask frame by frame.
+    Where the picture is not linear in the weights, the answer is a run of key frames, which a new
+    line or new `weights` cuts short; or else a plain preview, which means: ask frame by frame.
     """
 
 class Want(_Want, metaclass=_WantEnumTypeWrapper): ...
@@ -99,7 +100,8 @@ WANT_PREVIEW: Want.ValueType  # 1
 """A quick lossy picture, while the weights move."""
 WANT_SWEEP: Want.ValueType  # 2
 """What the picture does along the canvas's line, around `position`. It empties the picture slot.
-Where the picture is not linear in the weights, the answer is a preview: ask frame by frame.
+Where the picture is not linear in the weights, the answer is a run of key frames, which a new
+line or new `weights` cuts short; or else a plain preview, which means: ask frame by frame.
 """
 global___Want = Want
 
@@ -605,6 +607,7 @@ class Frame(google.protobuf.message.Message):
     PREVIEW_FIELD_NUMBER: builtins.int
     PREVIEW_HEAD_FIELD_NUMBER: builtins.int
     CLIPPED_FIELD_NUMBER: builtins.int
+    KEY_FIELD_NUMBER: builtins.int
     FRESH_FIELD_NUMBER: builtins.int
     ADVANCE_FIELD_NUMBER: builtins.int
     CORRECTION_FIELD_NUMBER: builtins.int
@@ -627,6 +630,10 @@ class Frame(google.protobuf.message.Message):
     advance: builtins.float
     """2. Move `levels` by (this * `scale`) times `slope`."""
     @property
+    def key(self) -> global___Key:
+        """Set if the preview is one of the key frames that answer WANT_SWEEP."""
+
+    @property
     def correction(self) -> global___Spectrum:
         """3. Move `levels` by 1 times this picture."""
 
@@ -647,14 +654,15 @@ class Frame(google.protobuf.message.Message):
         preview: builtins.bytes = ...,
         preview_head: builtins.bytes = ...,
         clipped: builtins.float = ...,
+        key: global___Key | None = ...,
         fresh: builtins.bool = ...,
         advance: builtins.float = ...,
         correction: global___Spectrum | None = ...,
         residual: global___Residual | None = ...,
         sweep: global___Sweep | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["correction", b"correction", "residual", b"residual", "sweep", b"sweep"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["advance", b"advance", "canvas", b"canvas", "clipped", b"clipped", "correction", b"correction", "exact", b"exact", "fresh", b"fresh", "id", b"id", "preview", b"preview", "preview_head", b"preview_head", "residual", b"residual", "sweep", b"sweep"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["correction", b"correction", "key", b"key", "residual", b"residual", "sweep", b"sweep"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["advance", b"advance", "canvas", b"canvas", "clipped", b"clipped", "correction", b"correction", "exact", b"exact", "fresh", b"fresh", "id", b"id", "key", b"key", "preview", b"preview", "preview_head", b"preview_head", "residual", b"residual", "sweep", b"sweep"]) -> None: ...
 
 global___Frame = Frame
 
@@ -685,6 +693,30 @@ class Sweep(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["reach", b"reach", "scale", b"scale", "slope", b"slope"]) -> None: ...
 
 global___Sweep = Sweep
+
+@typing.final
+class Key(google.protobuf.message.Message):
+    """Key frames come nearest first, each for one credit. Between two, the picture is their cross-fade."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: builtins.int
+    LOW_FIELD_NUMBER: builtins.int
+    HIGH_FIELD_NUMBER: builtins.int
+    position: builtins.float
+    low: builtins.float
+    """The lowest and the highest position in the whole run."""
+    high: builtins.float
+    def __init__(
+        self,
+        *,
+        position: builtins.float = ...,
+        low: builtins.float = ...,
+        high: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["high", b"high", "low", b"low", "position", b"position"]) -> None: ...
+
+global___Key = Key
 
 @typing.final
 class Spectrum(google.protobuf.message.Message):

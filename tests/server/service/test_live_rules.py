@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eigenloom.wire.weights import Line
-from tests.pictures import assert_same_picture, psnr, true_picture
+from tests.pictures import assert_same_picture, psnr
 from tests.simulation import Simulation
 
 NARROW = 256_000 / 8
@@ -26,7 +26,7 @@ def opened(model, *link):
 
 
 def quality(model, canvas):
-    return psnr(canvas.view.look()[0], true_picture(model, canvas.weights))
+    return psnr(canvas.view.look()[0], model.space.render(canvas.weights[None])[0][0])
 
 
 actions = st.tuples(
@@ -37,19 +37,23 @@ actions = st.tuples(
 )
 
 
-@given(st.lists(actions, max_size=25), st.sampled_from([(0, 1e9), (0.1, 1e7), (0.03, 12_000)]))
-def test_any_sequence_ends_in_the_exact_pictures(models, steps, link):
-    model = models["colour"]
+links = st.sampled_from([(0, 1e9), (0.1, 1e7), (0.03, 12_000)])
+
+
+@pytest.mark.parametrize("warps", [False, True])
+@given(st.lists(actions, max_size=25), links)
+def test_any_sequence_ends_in_the_exact_pictures(models, shape_model, warps, steps, link):
+    model = shape_model if warps else models["colour"]
     simulation = Simulation(model, *link)
     canvases = [simulation.open(model.average) for _ in range(2)]
     lines = [slider(model, model.average, 0)] * 2
     for turn, (action, which, value, pause) in enumerate(steps):
-        canvas, face = canvases[which], model.profiles[turn]
+        canvas, face = canvases[which], model.profiles[turn % 3]
         if action in ("show", "stretch"):
             tone = "natural" if action == "show" else "stretch"
             canvas.show(face * np.float32(value), tone, simulation.now)
         elif action in ("slider", "morph"):
-            along = slider(model, canvas.weights, turn)
+            along = slider(model, canvas.weights, turn % 6)
             lines[which] = along if action == "slider" else Line(face, model.profiles[-1])
             canvas.begin(lines[which])
         elif action == "move":
@@ -63,6 +67,7 @@ def test_any_sequence_ends_in_the_exact_pictures(models, steps, link):
     for canvas in canvases:
         expected = model.space.render(canvas.weights[None], stretch=canvas.tone == "stretch")[0]
         assert_same_picture(canvas.view.look()[0], expected[0])
+    simulation.until(lambda: not any(canvas.expects_keys for canvas in canvases))
     simulation.run(1)
     replies = simulation.replies
     simulation.run(0.5)
@@ -152,3 +157,34 @@ def test_unrelated_weights_fill_a_distant_link_without_a_backlog(models, rate, f
         simulation.run(1 / 60)
     assert simulation.until(lambda: canvas.view.version == 120) < lag
     assert simulation.replies - replies >= frames
+
+
+def test_a_drag_that_warps_is_drawn_from_key_frames(shape_model):
+    model = shape_model
+    simulation, canvas = opened(model, 0.1)
+    line = slider(model, canvas.weights, 0)
+    canvas.begin(line)
+    simulation.run(0.5)
+    assert canvas.exact
+    replies = simulation.replies
+    for position in np.linspace(0, 1, 60):
+        canvas.move(line, position, simulation.now)
+        assert quality(model, canvas) > 29
+        simulation.run(1 / 60)
+    assert simulation.replies == replies
+
+    canvas.move(line, 1.5, simulation.now)  # past the keys, it goes frame by frame
+    assert simulation.until(lambda: quality(model, canvas) > 29) < 0.11
+
+
+def test_a_texture_slope_follows_the_face_that_it_is_on(shape_model):
+    model = shape_model
+    simulation, canvas = opened(model)
+    for face in model.profiles[:2]:
+        canvas.show(face, "natural", simulation.now)
+        simulation.until(lambda: canvas.exact)
+        line = slider(model, face, model.space.groups["texture"][0])
+        for position in (0, 1):
+            canvas.move(line, position, simulation.now)
+            simulation.run(0.02)
+            assert quality(model, canvas) > 38

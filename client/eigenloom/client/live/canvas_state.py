@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.client.live.keys import Keys
 from eigenloom.client.live.link import Link
 from eigenloom.errors import EigenloomError
 from eigenloom.v1 import faces_pb2 as pb
@@ -83,10 +84,16 @@ class CanvasState:
         self._anchor: float | None = None  # where on that line the reference is
         self._reach = 0.0
         self._frame_by_frame: Line | None = None  # a line that the server could not sweep
+        self._keys: Keys | None = None
+        self._keys_after = 0  # key frames that answer an earlier request have been cut short
 
     @property
     def exact(self) -> bool:
         return self.view is not None and self.view.exact and self.view.version == self._version
+
+    @property
+    def expects_keys(self) -> bool:
+        return self._keys is not None and self._keys.more_to_come
 
     # What the user does.
 
@@ -113,7 +120,7 @@ class CanvasState:
 
     def _change(self, weights: Floats, tone: Tone, now: float) -> None:
         if tone != self.tone:
-            self._anchor = self._frame_by_frame = None
+            self._anchor = self._frame_by_frame = self._keys = None
         elif np.array_equal(weights, self.weights):
             return
         if self.error and not self.view:  # it was never opened, and the cause may have passed
@@ -159,6 +166,10 @@ class CanvasState:
         else:
             request.weights.CopyFrom(pack_changes(sent, self.weights))
             self._sent_weights = self.weights
+        if want == pb.WANT_SWEEP or request.HasField("line") or request.HasField("weights"):
+            self._keys_after = self._last_id
+            if self._keys:
+                self._keys.cut_short = True
         self.asked[self._last_id] = Asked(want, version, self.tone, line, position, now)
         return request
 
@@ -166,7 +177,9 @@ class CanvasState:
         if self.error or len(self.asked) > link.window:
             return None
         sweeping = self._line is not None and self._line is not self._frame_by_frame
-        if sweeping and self._needs_sweep():
+        if keys := self._keys_here():
+            sweeping = self._position is not None and keys.covers(self._position)
+        elif sweeping and self._needs_sweep():
             return pb.WANT_SWEEP
         if now >= self.rests_at:
             return pb.WANT_EXACT
@@ -176,6 +189,11 @@ class CanvasState:
             return None
         quick = math.prod(self._shape) / 2 < link.bytes_per_second * _QUICK_SECONDS
         return pb.WANT_EXACT if quick and self._from_rest and not self._line else pb.WANT_PREVIEW
+
+    def _keys_here(self) -> Keys | None:
+        """Return the key frames of the line that the canvas is on, if it has any."""
+        keys = self._keys
+        return keys if keys and keys.line is self._line is self._swept else None
 
     def _needs_sweep(self) -> bool:
         if self._swept is not self._line:
@@ -197,9 +215,12 @@ class CanvasState:
         reference, preview = decoded
         self._reference = reference
         asked = self.asked.get(frame.id)
+        self.asked = {id_: later for id_, later in self.asked.items() if id_ > frame.id}
+        if preview is not None and frame.HasField("key"):
+            self._accept_key(frame, preview, asked)
+            return
         if asked is None:
             return
-        self.asked = {id_: later for id_, later in self.asked.items() if id_ > frame.id}
         if preview is not None:
             if asked.want == pb.WANT_SWEEP and asked.tone == self.tone:
                 self._frame_by_frame = asked.line
@@ -213,14 +234,25 @@ class CanvasState:
         self._offer(View(asked.version, frame.exact, lambda: to_pixels(reference.levels)))
         self._blend()
 
+    def _accept_key(self, frame: pb.Frame, picture: Pixels, asked: Asked | None) -> None:
+        if asked and asked.line and asked.tone == self.tone:
+            self._keys = Keys(asked.line, frame.id)
+            self._keys.cut_short = frame.id < self._keys_after
+        if self._keys and self._keys.request_id == frame.id:
+            self._keys.add(frame.key, picture, frame.clipped)
+            self._blend()
+
     def _blend(self) -> None:
-        if self._line is self._sloped and self._position is not None and self._anchor is not None:
+        if keys := self._keys_here():
+            if self._position is not None and keys.covers(self._position):
+                self._offer(View(self._version, False, keys.picture_at(self._position)))
+        elif self._line is self._sloped and self._position is not None and self._anchor is not None:
             reference, advance = self._reference, self._position - self._anchor
             if abs(advance) <= 3 * self._reach:
                 self._offer(View(self._version, False, lambda: to_pixels(reference.blend(advance))))
 
     def _offer(self, view: View) -> None:
-        """Show `view` unless it is of older weights than what is shown, or no better."""
+        """Show `view` unless it is of older weights, or a step back from exact."""
         shown = (0, False) if self.view is None else (self.view.version, self.view.exact)
-        if (view.version, view.exact) > shown or (self.view is None and view.version >= 0):
+        if (view.version, view.exact) >= shown:
             self.view = view

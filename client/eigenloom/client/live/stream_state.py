@@ -71,11 +71,12 @@ class StreamState:
             while change := canvas.next_request(self.link, now):
                 change.canvas = number
                 changes.append(change)
-        waiting = sum(1 for canvas in self.canvases.values() if canvas.asked)
+        waiting = sum(1 for canvas in self.canvases.values() if canvas.asked or canvas.expects_keys)
         window = self.link.window + max(waiting - 1, 0)
         credit = max(window - self._credit, 0)
         # Credit rides on requests. It goes alone only when the server may be about to run out.
-        starved = waiting and credit and (self._pieces or 2 * credit > window)
+        in_parts = self._pieces or any(c.expects_keys for c in self.canvases.values())
+        starved = waiting and credit and (in_parts or 2 * credit > window)
         ping = now >= self._sent_at + HEARTBEAT_SECONDS
         if not (changes or starved or ping):
             return None

@@ -35,6 +35,8 @@ class Painter:
             return sweep
         pixels, clipped = self.model.space.render(order.weights[None], stretch=order.stretch)
         frame = self.reference.preview_frame(pixels[0], clipped[0])
+        if order.key:
+            frame.key.CopyFrom(order.key)
         reference = self.reference.after(frame)
         return frame, self if reference is self.reference else replace(self, reference=reference)
 

@@ -81,7 +81,7 @@ class Session:
                 )
             model = self._find(request.model)
             painter = Painter(model, self._slopes, Reference.blank(model.space.shape))
-            canvas = LiveCanvas(number, Slots(model.space.rank), painter)
+            canvas = LiveCanvas(number, Slots(model.space), painter)
         elif canvas is None:
             raise InvalidInputError(
                 f"Canvas {number} is not open: its first request needs a model."
@@ -112,12 +112,16 @@ class Session:
 
     def next_order(self) -> tuple[LiveCanvas, Order] | None:
         """Take a waiting order, if there is credit for its frame. Canvases take turns."""
-        if self._credit:
-            for number, canvas in self._canvases.items():
-                if canvas.slots.waiting:
-                    self._canvases[number] = self._canvases.pop(number)
-                    return canvas, canvas.slots.take()
-        return None
+        if not self._credit:
+            return None
+        canvases = self._canvases.values()
+        canvas = next((c for c in canvases if c.slots.waiting), None)
+        if canvas is None and self.next_piece_at is None:
+            canvas = next((c for c in canvases if c.slots.has_keys), None)
+        if canvas is None:
+            return None
+        self._canvases[canvas.number] = self._canvases.pop(canvas.number)
+        return canvas, canvas.slots.take()
 
     def deliver(
         self, canvas: LiveCanvas, order: Order, frame: pb.Frame, painter: Painter, now: float

@@ -1,6 +1,4 @@
 import runpy
-import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +8,16 @@ from PIL import Image
 from eigenloom.client import connect
 from eigenloom.client.commands import main
 from eigenloom.client.experiments import stimuli
-from eigenloom.server.photos.face_set import SHAPE_OPTIONS, load_faces
 from eigenloom.server.space.model_file import save_model
-from eigenloom.server.training import TrainingOptions, train
 from tests.pictures import assert_same_picture
 from tests.servers import ServerProcess
 
 
 @pytest.fixture(scope="module")
-def shaped(data, tmp_path_factory):
+def shaped(shape_model, tmp_path_factory):
     """A server of four London faces, with three eigenvectors of shape and three of texture."""
     folder = tmp_path_factory.mktemp("shaped")
-    for path in (data / "london/neutral_front").glob("00[1-4]_*"):
-        shutil.copyfile(path, folder / path.name)
-    faces = load_faces(folder, replace(SHAPE_OPTIONS, size=(96, 128)))
-    save_model(train(faces, TrainingOptions("shape")), folder / "shaped.safetensors")
+    save_model(shape_model, folder / "shaped.safetensors")
     with (
         ServerProcess(folder / "shaped.safetensors") as process,
         connect(process.address) as server,

@@ -1,0 +1,58 @@
+"""Dragging a shape model: its bytes beside the peers, and its frame rate for several clients."""
+
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+
+from eigenloom.client import connect
+from scripts.bench.cases import SHAPE, SLIDERS, gestures, paced
+from scripts.bench.desktops import desktop_bytes
+from scripts.bench.rows import Row
+from scripts.bench.traffic import our_traffic
+from scripts.bench.video import video_bytes
+from tests.servers import ServerProcess
+
+
+def _frame_rate(address, face, begin_at):
+    """Return the new pictures a second over three drags on the shape sliders that move most."""
+    with connect(address) as server:
+        model = server.model()
+        canvas = model.canvas(model.profile(face))
+        last, frames, seconds = canvas.settle(), 0, 0
+        time.sleep(max(0, begin_at - time.time()))
+        for gesture in gestures(model, canvas.weights, (1, 2, 3)):
+            began, sweep = time.perf_counter(), canvas.sweep(gesture.start, gesture.end)
+            for position in paced(gesture.positions):
+                sweep.to(position)
+                image = canvas.image
+                frames, last = frames + (not np.array_equal(image[::8], last[::8])), image
+            seconds += time.perf_counter() - began
+            last = canvas.settle()
+    return frames / seconds
+
+
+def rows(case=SHAPE):
+    model, context = case.model, multiprocessing.get_context("spawn")
+    textures = [model.space.groups["texture"][slider - 1] + 1 for slider in SLIDERS]
+    with ServerProcess(case.path) as process:
+        for kind, sliders in {"shape": SLIDERS, "texture": textures}.items():
+            made = gestures(model, model.average, sliders)
+            ours = our_traffic(process, model, made)
+            peers = {"x264 + PNG": sum(video_bytes(model, made)), **desktop_bytes(model, made)}
+            for name, size in peers.items():
+                target = 5 if name in ("TigerVNC", "Xpra") else None
+                yield Row(f"Bytes for a {kind} gesture", case, ours.whole, "B", name, size, target)
+            yield Row(f"PSNR while dragging {kind}, mean", case, np.mean(ours.qualities), "dB")
+        for clients, target in ((1, 60), (5, 30)):
+            with ProcessPoolExecutor(clients, context) as pool:
+                begin_at = time.time() + 2 + clients
+                jobs = [
+                    pool.submit(_frame_rate, process.address, face + 1, begin_at)
+                    for face in range(clients)
+                ]
+                rate = min(job.result() for job in jobs)
+            yield Row(
+                f"Dragging shape, {clients} at once", case, round(rate), "fps", at_least=target
+            )
