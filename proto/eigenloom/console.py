@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn, Protocol
 
-from eigenloom.errors import EigenloomError
+from eigenloom.errors import EigenloomError, without_tokens
 
 
 class Command(Protocol):
@@ -21,7 +21,7 @@ class Command(Protocol):
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+        self.exit(2, f"{self.prog}: {without_tokens(message)} (see {self.prog} --help)\n")
 
 
 def install_line(extra: str) -> str:
@@ -67,5 +67,5 @@ def run_program(
         return 130
     else:
         return 0
-    print(f"{name}: {message}", file=sys.stderr)
+    print(f"{name}: {without_tokens(message)}", file=sys.stderr)
     return 1

@@ -136,6 +136,12 @@ def test_bad_input_gets_one_line_and_writes_nothing(eigenloom, capsys, tmp_path,
     assert listed(".") == ["nan.csv", "short.csv"]
 
 
+def test_an_invitation_in_the_wrong_place_is_not_echoed(run):
+    result = run("eigenloom", "models", "a", "eigenloom://s3cretT0ken@localhost:1/abc")
+    assert result.returncode == 2
+    assert "s3cretT0ken" not in result.stderr
+
+
 def test_no_server_at_the_address_gets_one_line(run):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -8,8 +8,11 @@ from eigenloom.client.recognition import Neighbour, Recognition, Thresholds
 from eigenloom.client.saved import SavedWeights
 from eigenloom.client.server import Server, Status, connect
 from eigenloom.errors import (
+    AccessDeniedError,
+    AuthenticationError,
     EigenloomError,
     InvalidInputError,
+    LimitError,
     ModelMismatchError,
     NotFoundError,
     ServerUnavailableError,
@@ -17,11 +20,14 @@ from eigenloom.errors import (
 from eigenloom.wire.weights import Tone
 
 __all__ = [
+    "AccessDeniedError",
+    "AuthenticationError",
     "Axis",
     "Canvas",
     "EigenloomError",
     "InvalidInputError",
     "LearningCurve",
+    "LimitError",
     "Model",
     "ModelMismatchError",
     "Neighbour",
