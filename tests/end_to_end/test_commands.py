@@ -137,9 +137,9 @@ def test_bad_input_gets_one_line_and_writes_nothing(eigenloom, capsys, tmp_path,
 
 
 def test_an_invitation_in_the_wrong_place_is_not_echoed(run):
-    result = run("eigenloom", "models", "a", "eigenloom://s3cretT0ken@localhost:1/abc")
+    result = run("eigenloom", "models", "a", "eigenloom://elt_0123456789abcdef@localhost:1/abc")
     assert result.returncode == 2
-    assert "s3cretT0ken" not in result.stderr
+    assert "0123456789abcdef" not in result.stderr
 
 
 def test_no_server_at_the_address_gets_one_line(run):
