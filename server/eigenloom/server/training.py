@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from eigenloom.server.photos.decoding import UnusableError
@@ -18,6 +19,10 @@ from eigenloom.server.space.blocks import Workers
 from eigenloom.server.space.calibration import calibrate
 from eigenloom.server.space.fit import check_job, check_options, fit_model
 from eigenloom.server.space.model import FaceModel
+
+# So few faces make many short products. BLAS's threads gain little on those, and on a busy machine
+# they spin for several times as long as the work takes.
+_MOST_FOR_ONE_THREAD = 128
 
 
 @dataclass(frozen=True)
@@ -69,14 +74,15 @@ def train(
 ) -> FaceModel:
     """Fit a model that keeps the faces' preparation, credit, persons and labels."""
     labelling = labelling or Labelling()
-    model = replace(
-        _fit(faces, options, workers),
-        preparation=faces.preparation.to_json(),
-        persons=labelling.persons,
-        labels=labelling.labels,
-        credit=faces.credit,
-    )
-    return replace(model, thresholds=calibrate(model, faces.pixels, faces.landmarks))
+    with threadpool_limits(1 if len(faces.names) <= _MOST_FOR_ONE_THREAD else None):
+        model = replace(
+            _fit(faces, options, workers),
+            preparation=faces.preparation.to_json(),
+            persons=labelling.persons,
+            labels=labelling.labels,
+            credit=faces.credit,
+        )
+        return replace(model, thresholds=calibrate(model, faces.pixels, faces.landmarks))
 
 
 def _fit(faces: FaceSet, options: TrainingOptions, workers: Workers | None) -> FaceModel:

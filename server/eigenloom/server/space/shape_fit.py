@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which can be limited only once loaded)
 from threadpoolctl import threadpool_limits
 
 from eigenloom.arrays import Floats, Pixels
@@ -46,11 +47,14 @@ def fit_shape_model(
             "Every face has the same landmarks, so there is no shape to learn. Give each "
             "photograph its own, or pass --find-landmarks."
         )
-    found = decompose(rows, variance=variance)
-    mean = found.origin.reshape(-1, 2)
-    triangulation = Triangulation.around(mean.astype(float), (pixels.shape[2], pixels.shape[1]))
+    # These products are small, and BLAS's threads would spend longer waiting for each other.
+    with threadpool_limits(1):
+        found = decompose(rows, variance=variance)
+        mean = found.origin.reshape(-1, 2)
+        triangulation = Triangulation.around(mean.astype(float), (pixels.shape[2], pixels.shape[1]))
+        warped = _textures(pixels, np.subtract(landmarks, mean, dtype=np.float32), triangulation)
     by_texture = fit_model(
-        _textures(pixels, np.subtract(landmarks, mean, dtype=np.float32), triangulation),
+        warped,
         names,
         learn=learn,
         seed=seed,
@@ -93,8 +97,7 @@ def _textures(pixels: Pixels, offsets: Floats, triangulation: Triangulation) -> 
     def fill(index: int) -> None:
         textures[index] = triangulation.texture_of(pixels[index], offsets[index])
 
-    # Every core has a face, and BLAS's own threads would spin between their small products.
-    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(fill, range(len(pixels))))
     return textures
 
