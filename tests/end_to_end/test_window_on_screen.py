@@ -74,6 +74,13 @@ def test_a_person_chooses_drags_types_undoes_saves_and_quits(desktop, address, m
         desktop.click(layout.controls["save"].centre)
         saved = eventually(lambda: list(tmp_path.glob("*.png")))
         assert_same_picture(np.asarray(Image.open(saved[0])), true_picture(model, weights))
+
+        desktop.keys("F4", "Right")  # the morph, from canvas 1 to canvas 3, on canvas 2
+        desktop.keys("Right", "Return", "minus", "4", "0", "Return")
+        first, third = model.profiles[np.flatnonzero(model.learned)[[0, 40]]]
+        weights = first - 0.4 * (third - first)  # a half would put pixels on ties in rounding
+        wait()
+
         desktop.click(layout.controls["quit"].centre)
         assert process.communicate(timeout=30) == (b"", b"")
         assert process.returncode == 0

@@ -139,6 +139,7 @@ def test_a_saved_canvas_is_restored_by_dropping_it_on_its_own_model_only(user, t
     user.type("morl\n")
     user.send(drop)
     assert user.session.interaction.message.error
+    assert not user.session.refusal
     assert not user.state.can_undo
 
 

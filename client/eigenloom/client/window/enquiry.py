@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from eigenloom.client import EigenloomError, ServerUnavailableError
+from eigenloom.client import EigenloomError, ModelMismatchError, ServerUnavailableError
 from eigenloom.client.window.worker import RETRY_S, Worker
 
 Question = TypeVar("Question", bound=Hashable)
@@ -36,6 +36,7 @@ class Enquiry(Generic[Question, Answer]):
         if isinstance(answer, ServerUnavailableError):
             self._retry_at_s = time.monotonic() + RETRY_S
             return
+        self._worker.mismatched |= isinstance(answer, ModelMismatchError)
         self._answers[question] = answer
         if len(self._answers) > self._kept:
             del self._answers[next(iter(self._answers))]

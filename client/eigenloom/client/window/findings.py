@@ -1,12 +1,12 @@
 """All that the window shows of one model beside its canvases. Each part is fetched on demand."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.client import Axis, EigenloomError
+from eigenloom.client import Axis, EigenloomError, ModelMismatchError
 from eigenloom.client.window import photographs, previews
 from eigenloom.client.window.choices import HIDDEN, NOISE
 from eigenloom.client.window.enquiry import Enquiry
@@ -31,6 +31,7 @@ class Findings:
         self.eigenvectors = previews.eigenvector_previews(model, wake)
         self.lines = previews.line_previews(model, wake)
         self.colourings: dict[str, Column] = {}
+        self.replaced: ModelMismatchError | None = None  # once the server has another by its name
         self._state = state
         self._worker = worker = Worker(wake, failed)
         self._labels = Enquiry(self._ask_labels, worker, 1)
@@ -44,9 +45,17 @@ class Findings:
     def busy(self) -> bool:
         return any(worker.pending for worker in self._workers)
 
-    def update(self) -> None:
+    def update(self, actions: Worker) -> None:
+        """Take in what has arrived, and look into any mismatch, here or in the user's `actions`.
+
+        Open canvases go on drawing a replaced model, so only the other calls can tell of it.
+        """
         for worker in self._workers:
             worker.deliver()
+        for worker in (*self._workers, actions):
+            if worker.mismatched and not self.replaced:
+                self._worker.submit(self._ask_replaced, partial(setattr, self, "replaced"))
+            worker.mismatched = False
 
     def close(self) -> None:
         for worker in self._workers:
@@ -93,6 +102,13 @@ class Findings:
         return self._worker, self.faces.worker, self.eigenvectors.worker, self.lines.worker
 
     # The rest run on the worker's thread.
+
+    def _ask_replaced(self) -> ModelMismatchError | None:
+        try:
+            self._state.model.profile(1)
+        except ModelMismatchError as error:
+            return error
+        return None  # the mismatch was a dropped file's
 
     def _ask_labels(self, _: None) -> tuple[list[str], dict[str, Column]]:
         return self._state.model.axis_labels, colourings(self._state.model)

@@ -135,5 +135,8 @@ def _by_number(column: Column) -> tuple[list[theme.Colour], list[Entry]]:
         return [(red, green, blue) for red, green, blue in np.rint(colours).astype(int).tolist()]
 
     shown = np.unique(np.linspace(low, high, _RAMP_ENTRIES))[::-1]
-    legend = [Entry(f"{n:.4g}", colour) for n, colour in zip(shown, ramp(shown), strict=True)]
+    legend = [
+        Entry(f"{n:.4g}".replace("-", "−"), colour)
+        for n, colour in zip(shown, ramp(shown), strict=True)
+    ]
     return ramp(values), legend

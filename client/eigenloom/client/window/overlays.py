@@ -108,7 +108,7 @@ def overlays(session: Session, layout: Layout, under: Sequence[Widget]) -> Itera
     elif hover and hover.name == "thumbnail" and not interaction.editor:
         yield from _face_card(session, layout, hover.item)
     yield from _menu(session, layout, under)
-    if message:
+    if message and message.text != str(session.refusal):
         box = layout.window.centred(layout.px(760), layout.px(90))
         box = box._replace(y=layout.bands["status"].y - layout.px(22) - box.height)
         yield Notice(box, message.text, theme.ERROR if message.error else theme.GOOD)

@@ -54,7 +54,8 @@ class Session:
     @property
     def refusal(self) -> EigenloomError | None:
         """Why the server will not draw a canvas: its token is revoked, say, or its model gone."""
-        return next((error for live in self.canvases if (error := live.canvas.error)), None)
+        errors = (live.canvas.error for live in self.canvases)
+        return next(filter(None, errors), self.findings.replaced)
 
     @property
     def offered(self) -> list[str]:
@@ -72,7 +73,7 @@ class Session:
     def update(self) -> None:
         """Take in what has arrived, and send out what has changed."""
         self._worker.deliver()
-        self.findings.update()
+        self.findings.update(self._worker)
         self._follow()
         self._drop_hidden_focus()
         now_s, message = time.monotonic(), self.interaction.message
@@ -393,7 +394,7 @@ class Session:
         self.findings = Findings(state, self._wake, self.complain)
         # These may name a slider or a face that this model lacks.
         self.interaction.focus = self.interaction.hover = self.interaction.pressed = None
-        self.interaction.editor = None
+        self.interaction.editor = self.interaction.message = None
 
     def _detach(self) -> None:
         for live in self.canvases:

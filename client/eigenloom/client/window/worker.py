@@ -6,7 +6,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import TypeVar
 
-from eigenloom.errors import EigenloomError
+from eigenloom.errors import EigenloomError, ModelMismatchError
 
 T = TypeVar("T")
 
@@ -21,6 +21,7 @@ class Worker:
 
     def __init__(self, wake: Callable[[], None], failed: Callable[[str], None]) -> None:
         self.pending = 0
+        self.mismatched = False  # whether a job has met another model's hash
         self._wake, self._failed = wake, failed
         self._jobs: SimpleQueue[Callable[[], Callable[[], None]] | None] = SimpleQueue()
         self._results: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -54,6 +55,7 @@ class Worker:
             self._wake()
 
     def _report(self, error: Exception) -> None:
+        self.mismatched |= isinstance(error, ModelMismatchError)
         if isinstance(error, EigenloomError):
             self._failed(str(error))
         elif isinstance(error, OSError):

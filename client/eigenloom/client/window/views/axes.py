@@ -69,7 +69,8 @@ def _axis(session: Session, layout: Layout, box: Box, n: int, axis: Axis) -> Ite
     yield Label(high, f"{axis.high} →", theme.QUIET, theme.SMALL, "right")
     found = f"{axis.measure} {axis.score:.2f}"
     if axis.above_chance:
-        text = f"{found.capitalize()} · shuffled {axis.baseline:.2f} · p = {axis.p_value:.2g}"
+        shuffled = round(axis.baseline, 2) + 0.0  # never −0.00
+        text = f"{found.capitalize()} · shuffled {shuffled:.2f} · p = {axis.p_value:.2g}"
         yield Label(score, text.replace("-", "−"), theme.FAINT, theme.SMALL, dot=theme.GOOD)
     else:
         text = f"At chance · {found} · p = {axis.p_value:.2g}"
