@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from eigenloom.client import InvalidInputError, NotFoundError
+from eigenloom.client import InvalidInputError, LimitError, NotFoundError
 from tests.pictures import assert_same_picture, psnr, true_picture
 
 
@@ -63,6 +63,13 @@ def test_projecting_a_known_photograph_gives_its_profile(server, data, orl_faces
     model = server.model("orl")
     for photograph in (data / "orl/s2/2.pgm", orl_faces[11], orl_faces[11].astype(float)):
         np.testing.assert_allclose(model.project(photograph), model.profile(12), atol=0.05)
+
+
+def test_a_huge_landmark_file_is_refused(server, data, tmp_path):
+    (tmp_path / "a.pgm").write_bytes((data / "orl/s1/1.pgm").read_bytes())
+    (tmp_path / "a.tem").write_bytes(bytes(2 << 20))
+    with pytest.raises(LimitError, match="landmark file"):
+        server.model("orl").project(tmp_path / "a.pgm")
 
 
 def test_floats_from_0_to_1_are_not_taken_for_a_black_photograph(server, orl_faces):

@@ -100,3 +100,18 @@ def test_an_address_may_leave_out_either_part(text, full, loopback):
 def test_a_bad_address_is_refused(text):
     with pytest.raises(InvalidInputError, match="HOST:PORT"):
         Address.parse(text)
+
+
+@pytest.mark.parametrize(("grain", "smoothed"), [(0, True), (9, False)])
+def test_hues_are_smoothed_only_where_that_saves_bytes(grain, smoothed):
+    random, (y, x) = np.random.default_rng(0), np.mgrid[:64, :50]
+    picture = np.stack([x * 0.37 + y * 0.61, x * 0.83, y * 0.29], -1)
+    picture += random.normal(0, 5, (64, 50, 1)) + random.normal(0, grain, picture.shape)
+    slope = random.normal(0, 2, (64, 50, 1)).repeat(3, -1).astype(np.float32)
+    held = Reference(np.rint(picture).astype(np.int16), slope, 1.0)
+    target = np.rint(picture + slope + 0.4).astype(np.int16)
+    frame = held.exact_frame(target, 1.0)
+    assert frame.smooth_hues == smoothed
+    assert np.array_equal(held.after(frame).levels, target)
+    plain = residual.encode(target - held.blend(1.0), by_green=True)
+    assert frame.residual.ByteSize() <= plain.ByteSize()

@@ -10,14 +10,13 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError, ModelMismatchError
-from eigenloom.formats.files import replacing
+from eigenloom.formats.files import PNG_KEY, replacing
 from eigenloom.formats.tables import Table, read_table, write_table
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.weights import Tone, checked, pack_tone
 
 FORMAT_VERSION = 1
 
-_KEY = "eigenloom"
 _NUMBERED = re.compile(r"(\D*?)\s*(\d{1,9})")
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm"}
 
@@ -44,7 +43,7 @@ def write_png(
         "weights": weights.tolist(),
     }
     text = PngImagePlugin.PngInfo()
-    text.add_text(_KEY, json.dumps(facts))
+    text.add_text(PNG_KEY, json.dumps(facts))
     with replacing(path) as partial:
         Image.fromarray(image).save(partial, "PNG", pnginfo=text, compress_level=3)
 
@@ -74,7 +73,7 @@ def _from_png(path: Path, model: pb.ModelChoice, rank: int) -> SavedWeights:
 
     try:
         with Image.open(path) as image:
-            facts = json.loads(image.info[_KEY])
+            facts = json.loads(image.info[PNG_KEY])
         version, tone, weights = int(facts["version"]), facts["tone"], facts["weights"]
         name, model_hash = facts["model"], facts["model_hash"]
     except (OSError, KeyError, ValueError, TypeError, Image.DecompressionBombError) as error:

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
 
+PNG_KEY = "eigenloom"
+"""The text entry in which a rendered PNG carries its weights."""
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

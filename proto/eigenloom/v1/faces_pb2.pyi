@@ -274,7 +274,7 @@ class Photograph(google.protobuf.message.Message):
     LANDMARKS_FIELD_NUMBER: builtins.int
     NAME_FIELD_NUMBER: builtins.int
     file: builtins.bytes
-    """The content of an image file."""
+    """The content of an image file. One of the model's own size may be taken as an aligned face."""
     pixels: builtins.bytes
     """Or pixels, with their shape. Pixels of the model's own shape are taken as an aligned face."""
     landmarks: builtins.bytes
@@ -611,6 +611,7 @@ class Frame(google.protobuf.message.Message):
     FRESH_FIELD_NUMBER: builtins.int
     ADVANCE_FIELD_NUMBER: builtins.int
     CORRECTION_FIELD_NUMBER: builtins.int
+    SMOOTH_HUES_FIELD_NUMBER: builtins.int
     RESIDUAL_FIELD_NUMBER: builtins.int
     SWEEP_FIELD_NUMBER: builtins.int
     canvas: builtins.int
@@ -629,6 +630,11 @@ class Frame(google.protobuf.message.Message):
     """1. Set `levels` to zeros."""
     advance: builtins.float
     """2. Move `levels` by (this * `scale`) times `slope`."""
+    smooth_hues: builtins.bool
+    """4. Smooth the hues of `levels`, which takes out their rounding noise: blur red less green, and
+       blue less green, by (1 2 1) down and across, with edges repeated; add 8; shift right by 4.
+       The sums wrap at 16 bits.
+    """
     @property
     def key(self) -> global___Key:
         """Set if the preview is one of the key frames that answer WANT_SWEEP."""
@@ -639,11 +645,11 @@ class Frame(google.protobuf.message.Message):
 
     @property
     def residual(self) -> global___Residual:
-        """4. Add this to `levels`."""
+        """5. Add this to `levels`."""
 
     @property
     def sweep(self) -> global___Sweep:
-        """5. Replace `slope` and `scale`."""
+        """6. Replace `slope` and `scale`."""
 
     def __init__(
         self,
@@ -658,11 +664,12 @@ class Frame(google.protobuf.message.Message):
         fresh: builtins.bool = ...,
         advance: builtins.float = ...,
         correction: global___Spectrum | None = ...,
+        smooth_hues: builtins.bool = ...,
         residual: global___Residual | None = ...,
         sweep: global___Sweep | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["correction", b"correction", "key", b"key", "residual", b"residual", "sweep", b"sweep"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["advance", b"advance", "canvas", b"canvas", "clipped", b"clipped", "correction", b"correction", "exact", b"exact", "fresh", b"fresh", "id", b"id", "key", b"key", "preview", b"preview", "preview_head", b"preview_head", "residual", b"residual", "sweep", b"sweep"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["advance", b"advance", "canvas", b"canvas", "clipped", b"clipped", "correction", b"correction", "exact", b"exact", "fresh", b"fresh", "id", b"id", "key", b"key", "preview", b"preview", "preview_head", b"preview_head", "residual", b"residual", "smooth_hues", b"smooth_hues", "sweep", b"sweep"]) -> None: ...
 
 global___Frame = Frame
 
@@ -763,7 +770,7 @@ class Residual(google.protobuf.message.Message):
     by_rows: builtins.bool
     """Is each row given less the row above it?"""
     by_green: builtins.bool
-    """Are red and blue given less green?"""
+    """Are red and blue given less green? Then all the greens come first, and the pairs after them."""
     @property
     def escapes(self) -> global___Integers:
         """The values that were escaped, in order."""

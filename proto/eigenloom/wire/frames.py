@@ -58,6 +58,8 @@ class Reference:
         levels = Reference.blank(shape).levels if frame.fresh else self.blend(frame.advance)
         if frame.HasField("correction"):
             levels = _moved(levels, spectrum.decode(frame.correction, shape), np.float32(1))
+        if frame.smooth_hues and levels.ndim == 3:
+            levels = _with_smooth_hues(levels)
         if frame.HasField("residual"):
             levels = levels + residual.decode(frame.residual, shape)
         if frame.HasField("sweep"):
@@ -82,9 +84,12 @@ class Reference:
         `advance` says how far along the sweep they lie, or is None if they are not on it.
         """
         if advance is not None:
+            blend = self.blend(advance)
+            smooth = levels.ndim == 3 and _smoothing_helps(levels, blend)
             # What a slope lacks is mostly fine detail in brightness, which all colours share.
-            left = residual.encode(levels - self.blend(advance), by_green=True)
-            return pb.Frame(exact=True, advance=advance, residual=left)
+            missing = levels - (_with_smooth_hues(blend) if smooth else blend)
+            left = residual.encode(missing, by_green=True)
+            return pb.Frame(exact=True, advance=advance, smooth_hues=smooth, residual=left)
         change = levels - self.levels
         fresh, by_rows, by_green = min(
             [(False, False, False), (False, True, True), (True, True, True)],
@@ -102,6 +107,28 @@ class Reference:
         if np.vdot(missing, missing) > error**2 * missing.size:
             frame.correction.CopyFrom(spectrum.encode(missing, error))
         return frame
+
+
+def _with_smooth_hues(levels: Levels) -> Levels:
+    smooth = levels.copy()
+    for colour in (0, 2):
+        hue = np.pad(levels[..., colour] - levels[..., 1], 1, "edge")
+        hue = hue[:-2] + hue[2:] + 2 * hue[1:-1]
+        hue = hue[:, :-2] + hue[:, 2:] + 2 * hue[:, 1:-1]
+        smooth[..., colour] = levels[..., 1] + ((hue + 8) >> 4)
+    return smooth
+
+
+def _smoothing_helps(levels: Levels, blend: Levels) -> bool:
+    """Try it on every eighth run of rows. It helps a smooth face, and harms a sharp one."""
+    rows = np.flatnonzero(np.arange(len(levels)) // 8 % 8 == 0)
+    inner = (rows % 8 > 0) & (rows % 8 < 7)
+
+    def hue_error(guess: Levels) -> int:
+        missing = (levels[rows] - guess)[inner]
+        return int(np.count_nonzero(missing[..., 0] != missing[..., 1]))
+
+    return hue_error(_with_smooth_hues(blend[rows])) < hue_error(blend[rows])
 
 
 def _moved(levels: Levels, picture: Floats, times: np.float32) -> Levels:

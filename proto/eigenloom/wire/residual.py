@@ -18,7 +18,7 @@ _PAIRS = (np.arange(256)[:, None] >> [0, 4] & 15).astype(np.int16) - np.int16(_B
 def encode(values: Levels, *, by_rows: bool = False, by_green: bool = False) -> pb.Residual:
     """Pack an (H, W) or (H, W, 3) picture, optionally predicted from its own rows or green."""
     by_green = by_green and values.ndim == 3
-    flat = _predicted(values, by_rows, by_green).reshape(-1)
+    flat = _predicted(values, by_rows, by_green)
     nibbles = np.zeros(len(flat) + len(flat) % 2, np.uint8)
     # Seen as unsigned, a value that is too small is too large, so one bound catches both.
     nibbles[: len(flat)] = (
@@ -44,8 +44,8 @@ def decode(residual: pb.Residual, shape: tuple[int, ...]) -> Levels:
     flat[escaped] = escapes
     values = flat.reshape(shape)
     if residual.by_green and values.ndim == 3:
-        values[..., 0] += values[..., 1]
-        values[..., 2] += values[..., 1]
+        green, hues = flat[: size // 3], flat[size // 3 :]
+        values = np.stack([hues[0::2] + green, green, hues[1::2] + green], axis=1).reshape(shape)
     if residual.by_rows:
         np.cumsum(values, axis=0, dtype=np.int16, out=values)
     return values
@@ -61,12 +61,15 @@ def cost(values: Levels, *, by_rows: bool, by_green: bool) -> float:
 
 
 def _predicted(values: Levels, by_rows: bool, by_green: bool) -> Levels:
-    if not (by_rows or by_green):
-        return values
-    left = values.copy()
+    """Return what is left to code, flat."""
     if by_rows:
-        left[1:] -= values[:-1]
-    if by_green:
-        left[..., 0] -= left[..., 1]
-        left[..., 2] -= left[..., 1]
-    return left
+        values = np.concatenate([values[:1], values[1:] - values[:-1]])
+    if not by_green:
+        return values.reshape(-1)
+    # Hues are far nearer 0 than brightness is, and get Huffman codes of their own by lying apart.
+    red, green, blue = values.reshape(-1, 3).T
+    flat = np.empty(values.size, np.int16)
+    flat[: len(green)] = green
+    np.subtract(red, green, out=flat[len(green) :: 2])
+    np.subtract(blue, green, out=flat[len(green) + 1 :: 2])
+    return flat

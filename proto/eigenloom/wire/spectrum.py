@@ -24,7 +24,7 @@ _STRIP_VALUES = 50_000
 _ROUNDING = 0.36
 # The steps to try, as multiples of the error allowed. The last meets it for any picture. The
 # first is no coarser because a faint picture would meet the error by vanishing.
-_STEPS = (8.0, 6.7, 5.6, 4.7, 4.0, 3.3, 2.7, 2.1, 1.5)
+_STEPS = (6.7, 5.6, 4.7, 4.0, 3.3, 2.7, 2.1, 1.5)
 
 
 @dataclass(frozen=True)

@@ -104,3 +104,9 @@ def test_a_rendered_png_is_never_aligned_again(london, tmp_path):
     write_png(tmp_path / "face.png", face, np.zeros(1), "natural", ModelChoice())
     again = prepare_face((tmp_path / "face.png").read_bytes(), Preparation(had_face_sized=True))
     assert np.array_equal(again.pixels, face)
+
+
+@pytest.mark.parametrize("damage", [{"size": 7}, {"unknown": 1}, {"template": {"points": None}}])
+def test_a_damaged_record_of_the_preparation_is_explained(damage):
+    with pytest.raises(InvalidInputError, match="damaged"):
+        Preparation.from_json(Preparation().to_json() | damage)

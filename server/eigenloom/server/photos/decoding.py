@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import PNG_KEY
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
@@ -24,7 +25,6 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 # Not every format that Pillow knows: some start other programs, and some match any file at all.
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "JPEG2000")
-_RENDERED_KEY = "eigenloom"  # the text entry of a PNG that carries its weights
 _HEIF_BRAND = slice(4, 8)
 _MIRRORS_X, _MIRRORS_Y, _SWAPS_AXES = {2, 3, 6, 7}, {3, 4, 7, 8}, {5, 6, 7, 8}
 
@@ -68,7 +68,7 @@ def header_of(photograph: bytes) -> tuple[tuple[int, int], bool]:
         image = _open(io.BytesIO(photograph))
     except Exception:  # `picture_of` says what is wrong with it
         return (0, 0), False
-    return image.size, _RENDERED_KEY in image.info
+    return image.size, PNG_KEY in image.info
 
 
 def picture_of(

@@ -69,10 +69,15 @@ class Preparation:
                 "The model prepares photographs in a way that this version of Eigenloom does not "
                 "know. Train it again."
             )
-        fields["size"] = tuple(fields["size"])
-        if fields.get("template"):
-            fields["template"] = Template.from_json(fields["template"])
-        return cls(**fields)
+        try:
+            fields["size"] = tuple(fields["size"])
+            if fields.get("template"):
+                fields["template"] = Template.from_json(fields["template"])
+            return cls(**fields)
+        except (KeyError, TypeError, ValueError, IndexError) as error:
+            raise InvalidInputError(
+                "The model's record of how it prepares photographs is damaged. Train it again."
+            ) from error
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from eigenloom.errors import LimitError
 from eigenloom.server.space.model import FaceModel
 from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.wire import limits
 from eigenloom.wire.raw import unpack_picture
 
 if TYPE_CHECKING:
@@ -14,6 +16,8 @@ def projected(model: FaceModel, photograph: pb.Photograph, *, is_key: bool = Fal
     # A server that only renders never loads the code for photographs.
     from eigenloom.server.projection import project_photograph
 
+    if len(photograph.landmarks) > limits.LANDMARK_BYTES:
+        raise LimitError(f"A landmark file may be {limits.LANDMARK_BYTES >> 20} MiB at most.")
     return project_photograph(
         model,
         unpack_picture(photograph) if photograph.shape else photograph.file,
