@@ -4,13 +4,16 @@ import numpy as np
 
 
 def true_picture(model, weights):
-    """The natural picture of weights under a FaceModel, in plain float64."""
+    """The natural picture of weights under a FaceModel, in plain float64. Ties round up."""
     space = model.space
     values = space.origin + space.gain * np.asarray(weights, float) @ space.eigenvectors.astype(
         float
     )
     return (
-        np.rint(values).clip(0, 255).astype(np.uint8).reshape(*np.shape(weights)[:-1], *space.shape)
+        np.floor(values + 0.5002)
+        .clip(0, 255)
+        .astype(np.uint8)
+        .reshape(*np.shape(weights)[:-1], *space.shape)
     )
 
 

@@ -50,7 +50,7 @@ def scikit_learn(space):
 
 
 def speed_rows(case):
-    count = 500 if case is LARGE else 10_000
+    count = 1000 if case is LARGE else 10_000
     weights, peers = random_faces(case.model, count), {"plain": 0}
     with ServerProcess(case.path) as process, connect(process.address) as server:
         ours, last = best_rate(server.model().render, weights)
@@ -81,11 +81,13 @@ def _streaming_peaks(address, pid, count):
 
 def memory_rows(case):
     context = multiprocessing.get_context("spawn")
+    peaks = []
     for count in (10_000, 100_000):
         with ServerProcess(case.path) as process, ProcessPoolExecutor(1, context) as pool:
-            peaks = pool.submit(_streaming_peaks, process.address, process.process.pid, count)
-            for end, peak in zip(("client", "server"), peaks.result(), strict=True):
-                yield Row(f"Streaming {count:,} faces: {end}'s memory", case, peak, "MB")
+            job = pool.submit(_streaming_peaks, process.address, process.process.pid, count)
+            peaks.append(job.result())
+    for end, few, many in zip(("client", "server"), *peaks, strict=True):
+        yield Row(f"Streaming 100,000 faces: {end}'s memory", case, many, "MB", "10,000", few, 0.8)
 
 
 def _pull(address, pulling):

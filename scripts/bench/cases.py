@@ -1,12 +1,15 @@
 """The models that are measured, and the gesture that is made on them."""
 
+import atexit
+import shutil
+import tempfile
 import time
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
-from eigenloom.server.photos.cache import cache_folder
 from eigenloom.server.space.model_file import load_model, save_model
 from tests.face_sets import DATA
 
@@ -38,12 +41,13 @@ class Case:
         from eigenloom.server.photos.face_set import SHAPE_OPTIONS, PhotoOptions, load_faces
         from eigenloom.server.training import TrainingOptions, train
 
-        path = cache_folder() / "bench" / f"{self.size[0]}x{self.size[1]}.safetensors"
-        if not path.exists():
-            shaped = self.method == "shape"
-            options = SHAPE_OPTIONS if shaped else PhotoOptions(size=self.size, colour=self.colour)
-            fitting = TrainingOptions(self.method, components=None if shaped else 100)
-            save_model(train(load_faces(DATA / self.photos, options), fitting), path)
+        folder = tempfile.mkdtemp(prefix="eigenloom-bench-")
+        atexit.register(shutil.rmtree, folder)
+        path = Path(folder, "faces.safetensors")
+        shaped = self.method == "shape"
+        options = SHAPE_OPTIONS if shaped else PhotoOptions(size=self.size, colour=self.colour)
+        fitting = TrainingOptions(self.method, components=None if shaped else 100)
+        save_model(train(load_faces(DATA / self.photos, options), fitting), path)
         return path
 
     @cached_property

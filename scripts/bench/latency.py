@@ -44,11 +44,11 @@ class Watched:
             events.append(time.perf_counter())
             sweep.to(position)
             self.look()
-        changes = np.array(self.changes)
+        changes = np.array([*self.changes, np.inf])  # an event that nothing answers never ends
         sweep.release()
-        later = np.array([event for event in events if changes[0] < event < changes[-1]])
+        later = np.array([event for event in events if changes[0] < event])
         lags = changes[np.searchsorted(changes, later)] - later
-        frames = np.count_nonzero(changes > later[0])
+        frames = np.count_nonzero(changes[:-1] > later[0])
         return changes[0] - began, lags, frames / (time.perf_counter() - later[0])
 
 

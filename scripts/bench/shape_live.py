@@ -45,6 +45,7 @@ def rows(case=SHAPE):
                 target = 5 if name in ("TigerVNC", "Xpra") else None
                 yield Row(f"Bytes for a {kind} gesture", case, ours.whole, "B", name, size, target)
             yield Row(f"PSNR while dragging {kind}, mean", case, np.mean(ours.qualities), "dB")
+            yield Row(f"PSNR while dragging {kind}, worst", case, min(ours.qualities), "dB")
         for clients, target in ((1, 60), (5, 30)):
             with ProcessPoolExecutor(clients, context) as pool:
                 begin_at = time.time() + 2 + clients

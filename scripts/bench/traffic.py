@@ -23,7 +23,7 @@ class Traffic:
 
     dragging: float
     whole: float
-    upstream: float
+    upstream: float  # the most, not the mean
     server_seconds: float
     qualities: list[float]  # the PSNR of every frame that was drawn from a sweep
 
@@ -45,7 +45,7 @@ def our_traffic(process, model, made, pace=paced, rest=REST_SECONDS):
         canvas.settle()
         time.sleep(rest)
         relay.take()
-        counts, shown, began = [], [], cpu_seconds(process.process.pid)
+        counts, shown, rested, began = [], [], [], cpu_seconds(process.process.pid)
         for gesture in made:
             before, sweep = canvas.image, canvas.sweep(gesture.start, gesture.end)
             for position, weights in pace(zip(gesture.positions, gesture.weights, strict=True)):
@@ -54,17 +54,18 @@ def our_traffic(process, model, made, pace=paced, rest=REST_SECONDS):
                     shown.append((canvas.image, weights))
             dragging = relay.take()
             sweep.release()
-            rested = canvas.settle()
+            rested.append(canvas.settle())
             time.sleep(rest)
             counts.append((*dragging, *relay.take()))
         seconds = cpu_seconds(process.process.pid) - began
     images, weights = zip(*shown, strict=True)
     expected = pictures(model, np.stack(weights))
-    assert_same_picture(rested, expected[-1])
+    assert_same_picture(np.stack(rested), pictures(model, [g.weights[-1] for g in made]))
     up, down, up_at_rest, down_at_rest = np.mean(counts, axis=0)
     whole = up + down + up_at_rest + down_at_rest
     qualities = list(map(psnr, images, expected))
-    return Traffic(up + down, whole, up + up_at_rest, seconds / len(made), qualities)
+    most_up = max(count[0] + count[2] for count in counts)
+    return Traffic(up + down, whole, most_up, seconds / len(made), qualities)
 
 
 def plain_traffic(case, made):
@@ -114,7 +115,7 @@ def rows(cases=CASES, desktops=True):
             yield Row(WHOLE_GESTURE, case, first.whole, "B", name, size, target)
         video = sum(video_bytes(model, from_face))
         yield Row("The same, from a learned face", case, face.whole, "B", "x264 + PNG", video, 2)
-        yield Row("Bytes upstream", case, first.upstream, "B", at_most=1000)
+        yield Row("Bytes upstream, most", case, first.upstream, "B", at_most=1000)
         for name, ours in {"sliders new to it": first, "sliders it has seen": later}.items():
             milliseconds = ours.server_seconds * 1e3
             yield Row(

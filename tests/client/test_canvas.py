@@ -13,14 +13,7 @@ from eigenloom.client import (
 )
 from eigenloom.server.space.model_file import save_model
 from tests.pictures import assert_same_picture, psnr, true_picture
-from tests.servers import ServerProcess
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
+from tests.servers import ServerProcess, eventually
 
 
 @pytest.mark.parametrize("name", ["orl", "paper", "colour"])
@@ -53,7 +46,7 @@ def test_a_canvas_becomes_exact_at_rest_without_being_asked(server):
         for face in range(1, 6):
             canvas.show(model.profile(face))
         assert changed.wait(20)
-        wait_until(lambda: canvas.exact)
+        eventually(lambda: canvas.exact)
         assert_same_picture(canvas.image, model.render(model.profile(5)))
 
 
@@ -66,7 +59,7 @@ def test_when_the_server_goes_a_canvas_keeps_its_weights_and_says_so(model_folde
         canvas.settle()
         sweep = canvas.sweep(start, end)
         sweep.to(0.5)
-        wait_until(lambda: psnr(canvas.image, true_picture(models["orl"], canvas.weights)) > 38)
+        eventually(lambda: psnr(canvas.image, true_picture(models["orl"], canvas.weights)) > 38)
     with server:
         with pytest.raises(ServerUnavailableError, match="went away"):
             model.render(start)
@@ -102,6 +95,11 @@ def test_canvases_and_batches_survive_a_restart_but_not_another_model(models, tm
         for call in (canvas.settle, lambda: model.render(weights[8])):
             with pytest.raises(ModelMismatchError, match="'lab' has changed"):
                 call()
+
+        save_model(models["orl"], path)
+        eventually(lambda: server.model().hash == model.hash)
+        canvas.show(weights[8])
+        assert_same_picture(canvas.settle(), images[8])
 
 
 def test_too_many_canvases_are_refused_and_the_others_go_on(server):

@@ -35,6 +35,19 @@ def test_a_face_is_the_same_alone_in_a_batch_and_in_float64(server, models, name
     assert np.array_equal(model.render(weights), stack)
 
 
+@pytest.mark.parametrize("name", ["orl", "paper"])
+def test_a_halfway_morph_rounds_its_ties_the_same_way_on_every_path(server, orl_faces, name):
+    model = server.model(name)
+    pair = np.flatnonzero(model.learned)[[3, 40]]
+    start, end = model.profiles(pair + 1)
+    expected = (orl_faces[pair].sum(axis=0) + 1) // 2
+    with model.canvas(start) as canvas:
+        canvas.sweep(start, end).to(0.5)
+        assert_same_picture(canvas.settle(), expected)
+    assert_same_picture(model.render((start + end) / 2), expected)
+    assert_same_picture(model.render(np.linspace(start, end, 11))[5], expected)
+
+
 def test_a_face_is_found_by_number_or_name(server, models):
     model = server.model("orl")
     for face in (12, np.int64(12), "12", "s2/2", "s2/2.pgm"):

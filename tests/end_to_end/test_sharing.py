@@ -7,6 +7,8 @@ import subprocess
 import sys
 import threading
 import urllib.request
+from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ from eigenloom.client import ModelMismatchError, NotFoundError, connect
 from eigenloom.errors import AuthenticationError, InvalidInputError
 from eigenloom.server.commands import main
 from eigenloom.server.service.certificates import Certificate
+from eigenloom.server.space.model_file import load_model, save_model
 from eigenloom.wire.invitations import Invitation
 from tests.pictures import assert_same_picture, true_picture
 from tests.servers import ServerProcess, eventually, free_address
@@ -47,7 +50,7 @@ def test_a_server_for_everyone_protects_itself_and_keeps_its_invitation(
     address = free_address()
     listen = address.replace("127.0.0.1", "0.0.0.0")
     options = {"listen": listen, "stderr": subprocess.STDOUT}
-    with ServerProcess(colour, "--advertise", address, **options) as process:
+    with ServerProcess(colour, "--advertise", "127.0.0.1", **options) as process:
         line = invitation_of(state, "first")
         assert str(state / "tokens-invitations" / "first.txt") in process.process.stdout.readline()
         assert not [path for path in [state, *state.rglob("*")] if path.stat().st_mode & 0o077]
@@ -56,7 +59,7 @@ def test_a_server_for_everyone_protects_itself_and_keeps_its_invitation(
         with pytest.raises(AuthenticationError, match="invitation"):
             connect(address)
 
-        assert main(["token", "add", "ann", "--models", "colour"]) == 0
+        assert main(["token", "add", "ann", "--models", str(colour)]) == 0
         with connect(invitation_of(state, "ann")) as server:
             assert main(["token", "revoke", "ann"]) == main(["token", "list"]) == 0
             with pytest.raises(AuthenticationError, match="'ann' has been revoked"):
@@ -212,3 +215,34 @@ def test_a_batch_that_is_read_slowly_outlasts_its_deadline(address, models, monk
         images += [face.image for face in faces]
     assert len(images) == len(weights)
     assert_same_picture(np.stack(images[::17]), true_picture(models["orl"], weights[::17]))
+
+
+def test_new_profiles_under_the_same_eigenvectors_are_never_served_unnoticed(models, tmp_path):
+    path, old = tmp_path / "lab.safetensors", models["colour"]
+    save_model(old, path)
+    with ServerProcess(path) as process, connect(process.address) as server:
+        model = server.model()
+        save_model(replace(old, profiles=old.profiles[::-1]), path)
+        eventually(lambda: np.array_equal(server.model().profile(1), old.profiles[-1]))
+        with pytest.raises(ModelMismatchError, match="faces or labels"):
+            model.profile(1)
+        assert_same_picture(model.render(old.average), true_picture(old, old.average))
+
+
+def test_damage_anywhere_in_a_model_file_is_noticed(colour, tmp_path):
+    content, path = colour.read_bytes(), tmp_path / "lab.safetensors"
+    for at in [content.index(b"s2/1"), *range(len(content) - 1, len(content) - 6000, -397)]:
+        path.write_bytes(content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :])
+        with pytest.raises(InvalidInputError, match="damaged"):
+            load_model(path)
+
+
+def test_batches_that_nobody_reads_give_way_and_go_on_later(address, models):
+    with ExitStack() as stack:
+        clients = [stack.enter_context(connect(address)).model("orl") for _ in range(33)]
+        weights = np.tile(clients[0].profiles(), (4, 1))
+        paused = [model.stream(weights) for model in clients]
+        first = [next(faces).image for faces in paused]  # the last needs a turn that another held
+        images = np.stack([first[0], *(face.image for face in paused[0])])
+    assert len(images) == len(weights)
+    assert_same_picture(images[::17], true_picture(models["orl"], weights[::17]))

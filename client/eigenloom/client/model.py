@@ -46,7 +46,8 @@ class Model:
         self.rank: int = len(self.eigenvalues)
         self.slider_scale: float = description.slider_scale
         self.credit: str = description.credit
-        self._choice = pb.ModelChoice(name=self.name, hash=self.hash)
+        self._choice = pb.ModelChoice(name=self.name, hash=self.hash, edition=description.edition)
+        self._same_pixels = pb.ModelChoice(name=self.name, hash=self.hash)  # all that drawing needs
         self._channel = channel
         self._stream = stream
 
@@ -192,7 +193,9 @@ class Model:
         """
         pack_tone(tone)
         values = checked_vector(self.average if weights is None else weights, self.rank)
-        return Canvas(CanvasState(self._choice, self.shape, values, tone), self._stream, on_change)
+        return Canvas(
+            CanvasState(self._same_pixels, self.shape, values, tone), self._stream, on_change
+        )
 
     # Memory and recognition.
 
@@ -361,7 +364,7 @@ class Model:
     def _settings(self, tone: Tone) -> pb.RenderRequest:
         # On loopback, copying a picture is quicker than compressing it.
         encoding = pb.ENCODING_RAW if self._channel.address.is_loopback else pb.ENCODING_RESIDUAL
-        return pb.RenderRequest(model=self._choice, tone=pack_tone(tone), encoding=encoding)
+        return pb.RenderRequest(model=self._same_pixels, tone=pack_tone(tone), encoding=encoding)
 
     def _rendered(
         self, weights: Iterable[ArrayLike], settings: pb.RenderRequest

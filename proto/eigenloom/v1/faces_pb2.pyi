@@ -141,17 +141,21 @@ class ModelChoice(google.protobuf.message.Message):
 
     NAME_FIELD_NUMBER: builtins.int
     HASH_FIELD_NUMBER: builtins.int
+    EDITION_FIELD_NUMBER: builtins.int
     name: builtins.str
     """May be empty where only one model is served."""
     hash: builtins.str
     """If set, a model with any other hash refuses the request, so pixels never change unnoticed."""
+    edition: builtins.str
+    """Likewise, for calls that depend on the model's faces or labels, and not only on its pixels."""
     def __init__(
         self,
         *,
         name: builtins.str = ...,
         hash: builtins.str = ...,
+        edition: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["hash", b"hash", "name", b"name"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["edition", b"edition", "hash", b"hash", "name", b"name"]) -> None: ...
 
 global___ModelChoice = ModelChoice
 
@@ -170,6 +174,7 @@ class ModelDescription(google.protobuf.message.Message):
     LEARNED_FIELD_NUMBER: builtins.int
     SLIDER_SCALE_FIELD_NUMBER: builtins.int
     CREDIT_FIELD_NUMBER: builtins.int
+    EDITION_FIELD_NUMBER: builtins.int
     name: builtins.str
     hash: builtins.str
     """Covers all that decides the model's pixels."""
@@ -179,6 +184,8 @@ class ModelDescription(google.protobuf.message.Message):
     """What a weight is multiplied by where a person reads it."""
     credit: builtins.str
     """Whose photographs these are. Show it with the faces."""
+    edition: builtins.str
+    """Covers everything in the model."""
     @property
     def shape(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
         """Height and width, then 3 if in colour."""
@@ -219,8 +226,9 @@ class ModelDescription(google.protobuf.message.Message):
         learned: collections.abc.Iterable[builtins.bool] | None = ...,
         slider_scale: builtins.float = ...,
         credit: builtins.str = ...,
+        edition: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["average", b"average", "credit", b"credit", "deviations", b"deviations", "eigenvalues", b"eigenvalues", "faces", b"faces", "hash", b"hash", "learned", b"learned", "method", b"method", "name", b"name", "shape", b"shape", "slider_scale", b"slider_scale"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["average", b"average", "credit", b"credit", "deviations", b"deviations", "edition", b"edition", "eigenvalues", b"eigenvalues", "faces", b"faces", "hash", b"hash", "learned", b"learned", "method", b"method", "name", b"name", "shape", b"shape", "slider_scale", b"slider_scale"]) -> None: ...
 
 global___ModelDescription = ModelDescription
 

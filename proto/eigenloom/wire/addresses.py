@@ -17,7 +17,7 @@ class Address:
     port: int = DEFAULT_PORT
 
     @classmethod
-    def parse(cls, text: str) -> "Address":
+    def parse(cls, text: str, default_port: int = DEFAULT_PORT) -> "Address":
         try:
             parts = urlsplit(f"//{text.strip()}")
             if parts.path or parts.query or parts.fragment or "@" in parts.netloc:
@@ -28,7 +28,7 @@ class Address:
             elif not re.fullmatch(r"[\w.-]+", host) or TOKEN_PREFIX in host:
                 raise ValueError
             host.encode("idna")  # as sockets will: it refuses empty and overlong labels
-            port = DEFAULT_PORT if parts.port is None else parts.port
+            port = default_port if parts.port is None else parts.port
         except ValueError:
             raise InvalidInputError(
                 f"That is not a server's address. Write HOST:PORT, such as {cls()}."

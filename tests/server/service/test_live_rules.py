@@ -188,3 +188,13 @@ def test_a_texture_slope_follows_the_face_that_it_is_on(shape_model):
             canvas.move(line, position, simulation.now)
             simulation.run(0.02)
             assert quality(model, canvas) > 38
+
+
+def test_a_moving_canvas_does_not_starve_one_at_rest(models):
+    model = models["orl"]
+    simulation, moving = opened(model, 0.1, NARROW)
+    resting = simulation.open(model.profiles[0])
+    for face in range(120):
+        moving.show(model.profiles[face], "natural", simulation.now)
+        simulation.run(1 / 60)
+    assert resting.exact

@@ -74,6 +74,7 @@ class CanvasState:
     def forget_server(self) -> None:
         """Start again, as with a server that knows nothing of this canvas."""
         self.error: EigenloomError | None = None
+        self._opened = False
         self.asked: dict[int, Asked] = {}
         self._reference = Reference.blank(self._shape)
         self._sent_weights: Floats | None = None
@@ -119,12 +120,12 @@ class CanvasState:
         self._changed_at = -math.inf
 
     def _change(self, weights: Floats, tone: Tone, now: float) -> None:
+        if self.error and not self._opened:  # the cause may have passed
+            self.forget_server()
         if tone != self.tone:
             self._anchor = self._frame_by_frame = self._keys = None
         elif np.array_equal(weights, self.weights):
             return
-        if self.error and not self.view:  # it was never opened, and the cause may have passed
-            self.forget_server()
         self._from_rest = self.exact and now - self._changed_at > REST_SECONDS
         self.weights, self.tone, self._changed_at = weights, tone, now
         self._version += 1
@@ -213,7 +214,7 @@ class CanvasState:
 
     def accept(self, frame: pb.Frame, decoded: Decoded) -> None:
         reference, preview = decoded
-        self._reference = reference
+        self._reference, self._opened = reference, True
         asked = self.asked.get(frame.id)
         self.asked = {id_: later for id_, later in self.asked.items() if id_ > frame.id}
         if preview is not None and frame.HasField("key"):

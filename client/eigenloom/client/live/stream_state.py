@@ -98,9 +98,10 @@ class StreamState:
             self.link.pong(self._pinged_at, now)
             self._pinged_at = None
         elif kind == "failure" and (canvas := self.canvases.get(reply.failure.canvas)):
-            code = StatusCode.__members__.get(reply.failure.code, StatusCode.UNKNOWN)
-            canvas.error = canvas.error or error_of(code, reply.failure.message)
-            canvas.asked.clear()
+            if reply.failure.id in canvas.asked:  # the requests after a refused one fail too
+                code = StatusCode.__members__.get(reply.failure.code, StatusCode.UNKNOWN)
+                canvas.error = error_of(code, reply.failure.message)
+                canvas.asked.clear()
         elif kind in ("frame", "piece"):
             self._credit -= 1
             part = reply.frame if kind == "frame" else reply.piece

@@ -40,5 +40,6 @@ def add_invitation_arguments(parser: argparse.ArgumentParser) -> None:
 def protection_from(arguments: argparse.Namespace, key: Path | None = None) -> "Protection":
     from eigenloom.server.service.protection import Protection
 
-    advertise = Address.parse(arguments.advertise) if arguments.advertise else None
+    # Port 0 stands for the server's own.
+    advertise = Address.parse(arguments.advertise, 0) if arguments.advertise else None
     return Protection(arguments.tokens, advertise, arguments.certificate, key, arguments.by_name)

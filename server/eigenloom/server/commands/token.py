@@ -4,6 +4,7 @@ A running server follows the token file, so nothing needs a restart.
 """
 
 import argparse
+from pathlib import Path
 
 from eigenloom.server.commands.protection_options import (
     add_invitation_arguments,
@@ -50,8 +51,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _add(arguments: argparse.Namespace) -> None:
     from eigenloom.server.service.tokens import Grant
+    from eigenloom.server.space.model_file import SUFFIX
 
-    grant = Grant(arguments.name, arguments.models and tuple(arguments.models), arguments.streams)
+    # A model is named by its file's stem, and a shell completes the whole path.
+    models = arguments.models and tuple(Path(m).name.removesuffix(SUFFIX) for m in arguments.models)
+    grant = Grant(arguments.name, models, arguments.streams)
     print(protection_from(arguments).invite(grant, plain=arguments.plain))
 
 

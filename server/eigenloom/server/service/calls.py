@@ -1,6 +1,8 @@
 """The calls of `faces.proto`. The gate lets each in, and turns its errors into status codes."""
 
 import asyncio
+import math
+import time
 from collections import deque
 from collections.abc import AsyncIterator
 from functools import partial
@@ -36,6 +38,7 @@ class Calls:
         return pb.ModelDescription(
             name=self._catalogue.name_of(choice),
             hash=model.hash,
+            edition=model.edition,
             method=model.method,
             shape=model.space.shape,
             eigenvalues=model.eigenvalues.tolist(),
@@ -73,13 +76,21 @@ class Calls:
     async def RenderBatches(self, request: pb.RenderRequest, context: Context) -> None:
         job = RenderJob.of(request, self._catalogue.find(request.model).space)
         started: deque[asyncio.Future[pb.RenderReply]] = deque()
+        visit = current_visit.get()
+
+        async def send_next() -> None:
+            reply = await started.popleft()
+            visit.unread_since = time.monotonic()
+            await context.write(reply)
+            visit.unread_since = math.inf
+
         try:
             for batch in job.batches():
                 started.append(self._workers.batch(batch.reply))
                 if len(started) > min(self._workers.count, 4):
-                    await context.write(await started.popleft())
+                    await send_next()
             while started:
-                await context.write(await started.popleft())
+                await send_next()
         finally:
             for future in started:
                 future.cancel()

@@ -52,6 +52,10 @@ class Catalogue:
                 f"The server's model {name!r} has changed (from {choice.hash[:12]} to "
                 f"{model.hash[:12]}), so these weights would draw another face. Open it again."
             )
+        if choice.edition and choice.edition != model.edition:
+            raise ModelMismatchError(
+                f"The faces or labels of the server's model {name!r} have changed. Open it again."
+            )
         current_visit.get().models.add(name)
         return model
 

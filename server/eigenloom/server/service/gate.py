@@ -35,6 +35,7 @@ _HEALTH_REQUEST_BYTES = 1024
 _PROBE = Grant("health", models=())
 _PROBE_SECONDS = 2.0
 _PROBES_READ_AT_ONCE = 4
+_DAWDLE_SECONDS = 0.5
 _LOCAL = Grant("local", streams=20 * limits.STREAMS)
 _STOPPING = "The server is stopping."
 
@@ -48,6 +49,27 @@ class _Account:
         self.visits: set[Visit] = set()
         self.calls = asyncio.Semaphore(limits.WORKING_CALLS)
         self.batches = asyncio.Semaphore(limits.WORKING_CALLS)  # apart: their readers may dawdle
+
+    async def take_turn(self, visit: Visit, *, batch: bool) -> None:
+        turns = self.batches if batch else self.calls
+        evicting = asyncio.create_task(self._evict_dawdlers()) if batch and turns.locked() else None
+        try:
+            await turns.acquire()
+        finally:
+            if evicting:
+                evicting.cancel()
+        visit.turn = turns
+        visit.task.add_done_callback(lambda _: visit.give_up_turn())
+
+    async def _evict_dawdlers(self) -> None:
+        """End batches that nobody is reading. The library resumes one when it is read again."""
+        while True:
+            holders = (visit for visit in self.visits if visit.turn is self.batches)
+            slowest = min(holders, key=lambda visit: visit.unread_since, default=None)
+            if slowest and time.monotonic() - slowest.unread_since > _DAWDLE_SECONDS:
+                slowest.end(ServerUnavailableError("The batch was left unread. Ask for the rest."))
+                slowest.give_up_turn()
+            await asyncio.sleep(_DAWDLE_SECONDS / 2)
 
 
 class Gate(grpc.aio.ServerInterceptor):
@@ -180,9 +202,7 @@ class Gate(grpc.aio.ServerInterceptor):
         account.visits.add(visit)
         visit.task.add_done_callback(lambda _: account.visits.discard(visit))
         if not (visit.endless or is_health):
-            turns = account.batches if handler.response_streaming else account.calls
-            await turns.acquire()
-            visit.task.add_done_callback(lambda _: turns.release())
+            await account.take_turn(visit, batch=handler.response_streaming)
         current_visit.set(visit)
         for tell in self.on_start:
             tell(visit)

@@ -53,18 +53,23 @@ class Protection:
         if self.tokens and (self.tokens.exists() or not self.uses_tls(listening)):
             return f"Every call needs a token from {self.tokens}"
         if path := self.token_file(listening):
-            return first_invitation(path, self.advertise or reachable(listening), self.trust())
+            return first_invitation(path, self._advertised(listening), self.trust())
         return ""
 
     def invite(self, grant: Grant, *, plain: bool = False) -> str:
         """Add a token, and say where its invitation is. What is not chosen is as it was last."""
         path = self.tokens or default_token_file()
         if plain:
-            return add_invitation(path, grant, self.advertise or Address(), PLAIN)
+            return add_invitation(path, grant, self._advertised(Address()), PLAIN)
         last = TokenFile.read(path) if path.exists() else TokenFile()
-        address = self.advertise or reachable(Address.parse(last.address or "0.0.0.0"))
+        address = self._advertised(Address.parse(last.address or "0.0.0.0"))
         trust = self.trust() if self.certificate or not last.trust else last.trust
         return add_invitation(path, grant, address, trust)
+
+    def _advertised(self, usual: Address) -> Address:
+        if self.advertise is None:
+            return reachable(usual)
+        return Address(self.advertise.host, self.advertise.port or usual.port)
 
     def _certificate(self) -> "Certificate":
         from eigenloom.server.service.certificates import Certificate

@@ -52,6 +52,7 @@ class Session:
         self._credit = 0
         self._link_rate = 0
         self._link_free_at = 0.0
+        self._owed = 0  # bytes of previews that have overtaken the pieces now waiting
 
     def receive(self, request: pb.LiveRequest, now: float) -> None:
         self.heard_at = now
@@ -99,7 +100,11 @@ class Session:
         if self._notices:
             return self._notices.popleft()
         due = self.next_piece_at
-        if due is None or now < due or any(c.slots.waiting for c in self._canvases.values()):
+        if due is None:
+            return None
+        busy = now < due or any(canvas.slots.waiting for canvas in self._canvases.values())
+        # Moving canvases go first, but one at rest still gets half of the link.
+        if busy and self._owed < self._piece_bytes:
             return None
         return self._piece(next(c for c in self._canvases.values() if c.unsent), now)
 
@@ -136,13 +141,16 @@ class Session:
                 canvas.unsent = _Unsent(order, memoryview(frame.SerializeToString()), painter)
             return None
         canvas.painter = painter
+        if frame.preview and self.next_piece_at is not None:
+            self._owed += size
         self._spend(size, now)
         return pb.LiveReply(frame=frame, held_us=_held_us(order, now))
 
     def _piece(self, canvas: LiveCanvas, now: float) -> pb.LiveReply:
         unsent = canvas.unsent
         assert unsent is not None
-        data, rest = unsent.data[: self._piece_bytes], unsent.data[self._piece_bytes :]
+        size, self._owed = max(self._piece_bytes, self._owed), 0
+        data, rest = unsent.data[:size], unsent.data[size:]
         piece = pb.Piece(
             canvas=canvas.number,
             id=unsent.order.id,

@@ -1,6 +1,7 @@
 """One call, from the gate's point of view: who is calling, and which models they have used."""
 
 import asyncio
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -28,6 +29,13 @@ class Visit:
         self.endless = False  # does it last for as long as the client likes?
         self.ended_by: EigenloomError | None = None
         self.finished = False
+        self.unread_since = math.inf  # when a batch began to wait for its reader, if it is waiting
+        self.turn: asyncio.Semaphore | None = None  # that it holds
+
+    def give_up_turn(self) -> None:
+        if self.turn:
+            self.turn.release()
+            self.turn = None
 
     def header(self, name: str) -> str:
         headers: Any = self.context.invocation_metadata() or ()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from eigenloom.server.space.space import Space, round_into
 
 # A batch is made in tiles of this many values, which stay in cache while they are rounded.
 _TILE_VALUES = 1 << 17
+# Half the values of a halfway morph lie exactly between two levels, where the last bits of a sum
+# would decide the rounding, differently in a batch and alone. This is several times those errors.
+_TIE_BREAK = np.float32(0.0002)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,11 @@ class FaceSpace(Space):
     def rank(self) -> int:
         return len(self.eigenvectors)
 
+    @cached_property
+    def ground(self) -> Floats:
+        """The (pixels,) values that a picture is built on: the origin, lifted off any tie."""
+        return self.origin + _TIE_BREAK
+
     def levels(self, weights: Floats) -> float:
         return math.sqrt(float(weights @ weights) / self.size) * self.gain
 
@@ -45,7 +54,7 @@ class FaceSpace(Space):
 
     def texture(self, weights: Floats) -> Floats:
         texture = self.texture_change(weights)
-        texture += self.origin.reshape(self.shape)
+        texture += self.ground.reshape(self.shape)
         return texture
 
     def texture_change(self, direction: Floats) -> Floats:
@@ -73,6 +82,6 @@ class FaceSpace(Space):
         for left in range(0, self.size, width):
             tile = slice(left, left + width)
             values = scaled @ self.eigenvectors[:, tile]
-            values += self.origin[tile]
+            values += self.ground[tile]
             clipped += round_into(pictures[:, tile], values)
         return clipped

@@ -1,6 +1,7 @@
 """A face space, with all that is known about the faces that made it."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -49,3 +50,38 @@ class FaceModel:
         for values in space.arrays().values():
             digest.update(values.data)
         return digest.hexdigest()
+
+    @cached_property
+    def edition(self) -> str:
+        """A digest of everything, so it also changes with a novel face, a name or a label."""
+        digest = hashlib.sha256(json.dumps(self.facts(), sort_keys=True).encode())
+        for values in self.statistics().values():
+            digest.update(values.data)
+        return digest.hexdigest()[:32]
+
+    def statistics(self) -> dict[str, NDArray[Any]]:
+        """Return, by name, the arrays that are not the space's."""
+        return {
+            "eigenvalues": np.ascontiguousarray(self.eigenvalues, "<f8"),
+            "learned": np.ascontiguousarray(self.learned, np.bool_),
+            "profiles": np.ascontiguousarray(self.profiles, "<f4"),
+            "average": np.ascontiguousarray(self.average, "<f4"),
+            "deviations": np.ascontiguousarray(self.deviations, "<f4"),
+        }
+
+    def facts(self) -> dict[str, Any]:
+        """Return all that is not an array, as JSON."""
+        return {
+            "hash": self.hash,
+            "method": self.method,
+            "shape": self.space.shape,
+            "gain": float(self.space.gain),
+            "eigenvalue_total": float(self.eigenvalue_total),
+            "faces": self.faces,
+            "preparation": dict(self.preparation),
+            "persons": self.persons,
+            "labels": dict(self.labels),
+            "training": dict(self.training),
+            "credit": self.credit,
+            "thresholds": dict(self.thresholds),
+        }

@@ -40,29 +40,8 @@ def check_destination(path: Path) -> None:
 
 def save_model(model: FaceModel, path: Path) -> None:
     """Write `model` to `path`. An earlier file there stays whole until the new one is."""
-    arrays: dict[str, NDArray[Any]] = {
-        **model.space.arrays(),
-        "eigenvalues": np.ascontiguousarray(model.eigenvalues, np.float64),
-        "learned": np.ascontiguousarray(model.learned, np.bool_),
-        "profiles": np.ascontiguousarray(model.profiles, np.float32),
-        "average": np.ascontiguousarray(model.average, np.float32),
-        "deviations": np.ascontiguousarray(model.deviations, np.float32),
-    }
-    facts = {
-        "version": FORMAT_VERSION,
-        "hash": model.hash,
-        "method": model.method,
-        "shape": model.space.shape,
-        "gain": float(model.space.gain),
-        "eigenvalue_total": float(model.eigenvalue_total),
-        "faces": model.faces,
-        "preparation": dict(model.preparation),
-        "persons": model.persons,
-        "labels": dict(model.labels),
-        "training": dict(model.training),
-        "credit": model.credit,
-        "thresholds": dict(model.thresholds),
-    }
+    arrays = model.space.arrays() | model.statistics()
+    facts = {"version": FORMAT_VERSION, "edition": model.edition, **model.facts()}
     with replacing(path) as partial:
         try:
             save_file(arrays, partial, metadata={"eigenloom": json.dumps(facts)})
@@ -115,6 +94,8 @@ def _read(path: Path) -> FaceModel:
     )
     if model.hash != facts["hash"]:
         raise ValueError("its eigenvectors do not match its hash")
+    if model.edition != facts["edition"]:
+        raise ValueError("its profiles or labels are not as they were saved")
     if model.profiles.shape != (len(model.faces), model.space.rank):
         raise ValueError("its profiles do not match its faces")
     return model

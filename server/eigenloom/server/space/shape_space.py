@@ -133,7 +133,7 @@ class ShapeSpace(Space):
         for first in range(0, len(weights), step):
             textures = self.textures.features_of(weights[first : first + step, self.shapes.rank :])
             for row, texture in enumerate(textures, first):
-                texture += self.textures.origin
+                texture += self.textures.ground
                 values = self.warped(texture.reshape(self.shape), weights[row]).reshape(1, -1)
                 clipped[row : row + 1] = round_into(pictures[row : row + 1], values)
         return clipped
