@@ -1,6 +1,7 @@
 """Axes, the morph, the map, photographs and eigenvalues, on pixel and shape models."""
 
 import shutil
+import threading
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -139,11 +140,10 @@ def test_the_map_moves_a_face_to_the_mouse_even_on_axes_that_are_not_square(open
     assert user.state.face.number == 15
 
 
-def test_a_dropped_photograph_is_reconstructed_recognised_and_recalled(open_on, served, tmp_path):
+def test_a_dropped_photograph_is_reconstructed_recognised_and_recalled(open_on, served, dropping):
     user, model = open_on("plain"), served.models["plain"]
     face = true_picture(model, model.profiles[12]).astype(int)
-    Image.fromarray(face.astype(np.uint8)).save(tmp_path / "someone.png")
-    user.send(Event(pygame.DROPFILE, file=str(tmp_path / "someone.png")))
+    user.send(dropping)
     assert user.state.view is View.PHOTOGRAPH
     assert user.state.choices.photograph.nearest[0] == 13
     assert model.faces[12] in user.texts
@@ -153,6 +153,52 @@ def test_a_dropped_photograph_is_reconstructed_recognised_and_recalled(open_on, 
     assert np.abs(user.widget("recall").pixels - face).max() <= 2
     user.click("hebbian")
     assert np.abs(user.widget("recall").pixels - face).mean() > 5
+
+
+@pytest.fixture
+def dropping(served, tmp_path):
+    """The event of dropping a picture of face 13, which carries no weights."""
+    model, path = served.models["plain"], tmp_path / "someone.png"
+    Image.fromarray(true_picture(model, model.profiles[12]).astype(np.uint8)).save(path)
+    return Event(pygame.DROPFILE, file=str(path))
+
+
+def test_a_slow_photograph_goes_where_it_was_dropped_and_before_an_undo(open_on, dropping):
+    user, arrived = open_on("plain"), threading.Event()
+    before = user.state.desk.faces
+    user.session.worker.submit(arrived.wait, bool)
+    user.send(dropping, wait=False)
+    user.click("canvas", 3, wait=False)
+    user.press(pygame.K_z, pygame.KMOD_CTRL, wait=False)
+    arrived.set()
+    user.send()
+    assert user.state.desk.faces == before
+    user.click("redo")
+    assert user.state.desk.faces[0].title == "someone.png"
+    assert user.state.desk.faces[1:] == before[1:]
+
+
+def test_a_canvas_is_never_examined_by_the_model_that_opens_meanwhile(open_on):
+    user, arrived = open_on("plain"), threading.Event()
+    first = user.state
+    user.show("Photograph")
+    user.session.worker.submit(arrived.wait, bool)
+    user.type("mmany\n", wait=False)
+    user.click("examine", wait=False)
+    arrived.set()
+    user.send()
+    assert user.state.model.name == "many"
+    assert user.state.choices.photograph is None
+    assert first.choices.photograph.nearest[0] == 1
+
+
+def test_keys_do_not_go_to_a_list_that_a_dropped_photograph_has_hidden(open_on, dropping):
+    user = open_on("plain")
+    user.show("Map")
+    user.click("across")
+    user.send(dropping)
+    user.type("a")
+    assert user.state.face.title.startswith("Average")
 
 
 def test_a_file_that_is_no_photograph_gets_a_message(user, tmp_path):
@@ -223,8 +269,7 @@ def test_no_view_has_parts_that_overlap_or_leave_the_panel(open_on, model, size)
         open_on(model, size=size),
         (Button, CheckBox, Field, Gauge, Label, Picture, Readout),
     )
-    user.session.activate(user.widget("view", 4).key)
-    user.send()
+    user.show("Photograph")
     user.click("examine")
     assert user.state.choices.photograph
     user.state.choices.colour = "a long name " * 9 if model == "many" else None

@@ -7,6 +7,7 @@ from typing import Literal
 
 from eigenloom.client.window import readings, theme
 from eigenloom.client.window.faces import Face
+from eigenloom.client.window.fields import field_text
 from eigenloom.client.window.interaction import MENUS, Interaction, Key
 from eigenloom.client.window.layout import Box, Layout, SliderBoxes
 from eigenloom.client.window.session import Session
@@ -62,7 +63,7 @@ def field(session: Session, box: Box, name: str, placeholder: str = "") -> Field
     return Field(
         box,
         name.capitalize(),
-        session.field_text(key),
+        field_text(session.state, key),
         placeholder,
         editor if editor and editor.key == key else None,
         menu=name in MENUS,

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 LONGEST_TEXT = 400
-MENUS = ("model", "across", "up", "colour")  # the fields that offer a list
+MAP_FIELDS = ("across", "up", "colour")
+MENUS = ("model", *MAP_FIELDS)  # the fields that offer a list
+FIELDS = (*MENUS, "face", "eigenvector", "subset", "file")
 
 
 class Key(NamedTuple):

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import pygame
 
+from eigenloom.client.window import entries
+from eigenloom.client.window.activation import activate
 from eigenloom.client.window.choices import View
-from eigenloom.client.window.interaction import LONGEST_TEXT, MENUS, Editor, Key
+from eigenloom.client.window.interaction import FIELDS, LONGEST_TEXT, MENUS, Editor, Key
 from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.mouse import FINE, STEP_SD
 from eigenloom.client.window.session import Session
@@ -33,7 +35,6 @@ _COMMANDS = {
     pygame.K_w: "quit",
 }
 _VIEWS = (pygame.K_F2, pygame.K_F3, pygame.K_F4, pygame.K_F5, pygame.K_F6, pygame.K_F7)
-_FIELDS = (*MENUS, "face", "eigenvector", "subset", "file")
 _ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _ACROSS = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1}
 _DOWN = {pygame.K_UP: -1, pygame.K_DOWN: 1}
@@ -52,18 +53,18 @@ def type_text(session: Session, text: str) -> None:
         interaction.menu_row = 0
     elif focus and focus.name == "slider" and text in "0123456789+-.":
         interaction.editor = Editor(Key("value", focus.item), text, len(text))
-    elif focus and focus.name in _FIELDS and text.isdecimal():
+    elif focus and focus.name in FIELDS and text.isdecimal():
         interaction.editor = Editor(focus, text, len(text))
-    elif focus and focus.name not in _FIELDS and text == " ":
-        session.activate(focus)
+    elif focus and focus.name not in FIELDS and text == " ":
+        activate(session, focus)
     elif letter in _LETTERS:
-        session.activate(Key(_LETTERS[letter]))
+        activate(session, Key(_LETTERS[letter]))
     elif letter == "u":
         state.in_sd = not state.in_sd
     elif letter == "n":
-        session.activate(Key("view", (list(View).index(state.view) + 1) % len(View)))
+        activate(session, Key("view", (list(View).index(state.view) + 1) % len(View)))
     elif letter == "v":
-        session.activate(Key("mode", (list(Mode).index(state.mode) + 1) % len(Mode)))
+        activate(session, Key("mode", (list(Mode).index(state.mode) + 1) % len(Mode)))
 
 
 def press_key(
@@ -79,7 +80,7 @@ def press_key(
         _command(session, code, shift)
     elif code == pygame.K_F1 or interaction.help:
         if code in (pygame.K_F1, pygame.K_ESCAPE):
-            session.activate(Key("help"))
+            activate(session, Key("help"))
     elif code == pygame.K_ESCAPE:
         if not (interaction.editor and focus and focus.name == "slider"):
             interaction.focus = None
@@ -87,7 +88,7 @@ def press_key(
     elif code == pygame.K_TAB:
         _tab(session, widgets, -1 if shift else 1)
     elif code in _VIEWS:
-        session.activate(Key("view", _VIEWS.index(code)))
+        activate(session, Key("view", _VIEWS.index(code)))
     elif code in _PAGES:
         session.turn_page(_PAGES[code])
     elif interaction.editor:
@@ -95,9 +96,9 @@ def press_key(
     elif focus and focus.name == "slider":
         _slider(session, layout, focus.item, code, shift)
     elif focus and code in _ENTER:
-        session.activate(focus)
+        activate(session, focus)
     elif focus and focus.name in ("face", "eigenvector") and code in _DOWN:
-        session.step(focus.name, -_DOWN[code])
+        entries.step(session, focus.name, -_DOWN[code])
     elif code in _ACROSS or code in _DOWN:
         hover = interaction.hover
         if hover and hover.name in ("slider", "value"):
@@ -113,24 +114,24 @@ def _command(session: Session, code: int, shift: bool) -> None:
         interaction.edit(interaction.editor.key, interaction.editor.text)
     elif pygame.K_1 <= code <= pygame.K_5:
         interaction.editor = None
-        session.activate(Key("canvas", code - pygame.K_1))
+        activate(session, Key("canvas", code - pygame.K_1))
     elif code in _COMMANDS:
         interaction.editor = None
-        session.activate(Key("redo" if shift and code == pygame.K_z else _COMMANDS[code]))
+        activate(session, Key("redo" if shift and code == pygame.K_z else _COMMANDS[code]))
 
 
 def _edit(session: Session, editor: Editor, code: int) -> None:
     interaction = session.interaction
     if code in _ENTER:
-        session.enter()
+        entries.enter(session)
     elif code in (pygame.K_BACKSPACE, pygame.K_DELETE):
         interaction.editor = editor.erased(forward=code == pygame.K_DELETE)
     elif code in _ACROSS or code in _ENDS:
         interaction.editor = editor.moved({**_ACROSS, **_ENDS}[code])
     elif code in _DOWN and editor.key.name in MENUS:
-        session.move_in_menu(_DOWN[code])
+        entries.move_in_menu(session, _DOWN[code])
     elif code in _DOWN and editor.key.name in ("face", "eigenvector"):
-        session.step(editor.key.name, -_DOWN[code])
+        entries.step(session, editor.key.name, -_DOWN[code])
 
 
 def _slider(session: Session, layout: Layout, index: int, code: int, shift: bool) -> None:
@@ -146,7 +147,7 @@ def _slider(session: Session, layout: Layout, index: int, code: int, shift: bool
         session.state.turn_to_slider(index)
         session.interaction.focus = Key("slider", index)
     elif code in _ENTER:
-        session.activate(Key("value", index))
+        activate(session, Key("value", index))
     elif code in (pygame.K_BACKSPACE, pygame.K_DELETE):
         session.restore(index)
 
@@ -156,7 +157,7 @@ def _tab(session: Session, widgets: Sequence[Widget], step: int) -> None:
     interaction, state = session.interaction, session.state
     editor, focus = interaction.editor, interaction.focus
     if editor and not editor.selected:
-        session.enter()
+        entries.enter(session)
         if interaction.editor:
             return
     interaction.editor = None
@@ -165,5 +166,5 @@ def _tab(session: Session, widgets: Sequence[Widget], step: int) -> None:
         stops.append(focus if focus and focus.name == "slider" else Key("slider", shown[0]))
     at = stops.index(focus) + step if focus in stops else min(step, 0)
     interaction.focus = stop = stops[at % len(stops)]
-    if stop.name in _FIELDS:
-        session.activate(stop)
+    if stop.name in FIELDS:
+        activate(session, stop)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from eigenloom.client.window import entries
+from eigenloom.client.window.activation import activate
 from eigenloom.client.window.interaction import MENUS, Key
 from eigenloom.client.window.layout import DOTS, Box, Layout
 from eigenloom.client.window.maps import NEAR, FaceMap
@@ -37,7 +39,7 @@ class Mouse:
             if editor.key == key and key.name not in MENUS:
                 return
             if editor.key.name not in MENUS and not editor.selected:
-                session.enter()
+                entries.enter(session)
             interaction.editor = None
             if editor.key == key:
                 return  # a second click closes the list
@@ -65,7 +67,7 @@ class Mouse:
         if key and key.name in ("slider", "map"):
             session.let_go()
         elif key and key == interaction.hover:
-            session.activate(Key("check", key.item) if shift and key.name == "canvas" else key)
+            activate(session, Key("check", key.item) if shift and key.name == "canvas" else key)
 
     def right_click(self, point: Point, over: Widget | None, layout: Layout) -> None:
         session = self._session
@@ -97,9 +99,9 @@ class Mouse:
             case "thumbnail" | "scrollbar" | "strip":
                 self._scroll_to(state.first_thumbnail - 3 * steps, layout)
             case "face" | "eigenvector":
-                session.step(over.key.name, steps)
+                entries.step(session, over.key.name, steps)
             case "menu":
-                session.move_in_menu(-steps)
+                entries.move_in_menu(session, -steps)
             case "canvas" if state.mode is Mode.MONOCHROME:
                 self._pan_from(state.pan, over.box, 0, steps * layout.px(32))
 

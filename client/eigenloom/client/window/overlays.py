@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eigenloom.client import ModelMismatchError
-from eigenloom.client.window import readings, theme
+from eigenloom.client.window import entries, readings, theme
 from eigenloom.client.window.choices import View
 from eigenloom.client.window.controls import button
 from eigenloom.client.window.faces import describe_face
@@ -187,7 +187,7 @@ def _face_card(session: Session, layout: Layout, number: int) -> Iterator[Widget
 
 
 def _menu(session: Session, layout: Layout, under: Sequence[Widget]) -> Iterator[Widget]:
-    interaction, offered, px = session.interaction, session.offered, layout.px
+    interaction, offered, px = session.interaction, entries.offered(session), layout.px
     names, editor = interaction.menu(offered), interaction.editor
     field = next((widget.box for widget in under if editor and widget.key == editor.key), None)
     if not (names and field):

@@ -10,6 +10,7 @@ from eigenloom.client.window.choices import AVERAGE, Choices, View
 from eigenloom.client.window.faces import CANVASES, Face, average_face, morphed_face
 from eigenloom.client.window.groups import groups_of, parts_of
 from eigenloom.client.window.morphs import HALFWAY, Morph, morph_between
+from eigenloom.client.window.photographs import Photograph
 from eigenloom.client.window.sliders import (
     AXES_PER_PAGE,
     SLIDERS_PER_PAGE,
@@ -239,6 +240,12 @@ class State:
         if self.desk.checked != {result}:
             self.select(result)
         self.change(lambda _: face, run=run)
+
+    def show_photograph(self, photograph: Photograph, targets: Sequence[int] = ()) -> None:
+        """Bring up a photograph's view, and put its reconstruction on any `targets`."""
+        self.choices.photograph, self.view = photograph, View.PHOTOGRAPH
+        if targets:
+            self.change(lambda _: photograph.face, targets=targets)
 
     def display(self) -> None:
         """Send the sliders' face to every checked canvas."""
