@@ -25,7 +25,7 @@ class Rendered:
 
 def in_requests(weights: Iterable[ArrayLike], rank: int) -> Iterator[Floats]:
     """Cut weight vectors into checked (n, rank) arrays that each fit one request."""
-    size = max(1, min(limits.REQUEST_WEIGHT_BYTES // (4 * rank), 4096))
+    size = max(1, min(limits.REQUEST_WEIGHT_BYTES // (4 * rank), 1 << 14))
     rows = map(copy, weights)  # a generator may yield one array again and again, changed
     while part := list(islice(rows, size)):
         values = checked(part, rank)

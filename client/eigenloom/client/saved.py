@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.errors import InvalidInputError, ModelMismatchError
+from eigenloom.errors import EigenloomError, InvalidInputError, ModelMismatchError
 from eigenloom.formats.files import PNG_KEY, replacing
 from eigenloom.formats.tables import Table, read_table, write_table
 from eigenloom.v1 import faces_pb2 as pb
@@ -81,7 +81,7 @@ def _from_png(path: Path, model: pb.ModelChoice, rank: int) -> SavedWeights:
             f"{path.name} carries no weights: Eigenloom did not save it, or it was edited since."
         ) from error
     if version > FORMAT_VERSION:
-        raise InvalidInputError(f"{path.name} was saved by a later Eigenloom. Upgrade to open it.")
+        raise EigenloomError(f"{path.name} was saved by a later Eigenloom. Upgrade to open it.")
     _check_model(path, str(model_hash), model, f"{name!r} ")
     pack_tone(tone)
     return SavedWeights(_rows(weights, path, rank), tone)
@@ -137,5 +137,5 @@ def _check_model(path: Path, model_hash: str, model: pb.ModelChoice, name: str =
     if model_hash != model.hash:
         raise ModelMismatchError(
             f"{path.name} holds weights of the model {name}({model_hash[:12]}), which would draw "
-            f"another face in {model.name!r} ({model.hash[:12]})."
+            f"another face in {model.name!r} ({model.hash[:12]}). Open that model first."
         )

@@ -95,6 +95,9 @@ class Stream:
             self._arrived.notify_all()
         if self._thread and self._thread is not threading.current_thread():
             self._thread.join()
+        with self._lock:  # listeners often refer to their canvases, whose pictures are large
+            self._listeners.clear()
+            self._state.canvases.clear()
 
     def _check_open(self, number: int | None) -> None:
         if self._closed:
@@ -115,6 +118,7 @@ class Stream:
                     self._receive(reply)
             except grpc.RpcError as failure:
                 error = None if is_passing(failure) else self._channel.explain(failure)
+                failure.__traceback__ = None  # the call is its own exception, which makes a cycle
             except EigenloomError as damage:
                 error = damage
             except Exception as damage:  # were this thread to die, `settle` would wait for ever

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from functools import partial
 
 import numpy as np
@@ -75,18 +75,18 @@ class Calls:
 
     async def RenderBatches(self, request: pb.RenderRequest, context: Context) -> None:
         job = RenderJob.of(request, self._catalogue.find(request.model).space)
-        started: deque[asyncio.Future[pb.RenderReply]] = deque()
+        started: deque[asyncio.Future[Iterable[pb.RenderReply]]] = deque()
         visit = current_visit.get()
 
         async def send_next() -> None:
-            reply = await started.popleft()
-            visit.unread_since = time.monotonic()
-            await context.write(reply)
+            for reply in await started.popleft():
+                visit.unread_since = time.monotonic()
+                await context.write(reply)
             visit.unread_since = math.inf
 
         try:
             for batch in job.batches():
-                started.append(self._workers.batch(batch.reply))
+                started.append(self._workers.batch(batch.replies))
                 if len(started) > min(self._workers.count, 4):
                     await send_next()
             while started:

@@ -1,6 +1,6 @@
 """Render requests: checked, cut into batches, and made into replies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,8 +16,10 @@ from eigenloom.wire.weights import is_stretch, unpack_rows
 REPLY_BYTES = 64 << 20
 
 # A batch reads every eigenvector once, so it should hold enough faces to make that worth while.
-_BATCH_FACES = 64
-_BATCH_BYTES = 32 << 20
+_BATCH_FACES = 256
+_BATCH_BYTES = 64 << 20
+# A message is copied several times. Small copies stay in cache, and reuse their memory.
+_REPLY_AIM = 1 << 19
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +52,29 @@ class RenderJob:
         return self
 
     def batches(self) -> Iterator["RenderJob"]:
-        size = max(1, min(_BATCH_FACES, _BATCH_BYTES // self.space.size))
+        half = max(len(self.weights) // 2 + 1, _BATCH_FACES // 8)  # a short job uses two cores too
+        size = max(1, min(half, _BATCH_FACES, _BATCH_BYTES // self.space.size))
         for first in range(0, len(self.weights), size):
             yield replace(self, weights=self.weights[first : first + size])
 
     def reply(self) -> pb.RenderReply:
+        return self._packed(*self.space.render(self.weights, stretch=self.stretch))
+
+    def replies(self) -> Iterable[pb.RenderReply]:
+        """Do the batch's work, and return it as small replies."""
         stack, clipped = self.space.render(self.weights, stretch=self.stretch)
-        reply = pb.RenderReply(clipped=clipped.tolist())
+        size = max(1, _REPLY_AIM // self.space.size)
+        parts = (slice(first, first + size) for first in range(0, len(stack), size))
+        replies = (self._packed(stack[part], clipped[part]) for part in parts)
+        # Raw pictures need only copying, which is quickest just before each is sent.
+        return replies if self.encoding == pb.ENCODING_RAW and not self.height else list(replies)
+
+    def _packed(self, stack: Pixels, clipped: Floats) -> pb.RenderReply:
+        packed, shape = [], self.space.shape
         for picture in map(self._scaled, stack):
-            reply.pictures.append(pictures.encode(picture, self.encoding))
-            reply.shape[:] = picture.shape
-        return reply
+            packed.append(pictures.encode(picture, self.encoding))
+            shape = picture.shape
+        return pb.RenderReply(pictures=packed, shape=shape, clipped=clipped.tolist())
 
     def _scaled(self, picture: Pixels) -> Pixels:
         height, width = picture.shape[:2]

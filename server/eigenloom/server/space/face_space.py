@@ -12,7 +12,7 @@ from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.space.space import Space, round_into
 
 # A batch is made in tiles of this many values, which stay in cache while they are rounded.
-_TILE_VALUES = 1 << 17
+_TILE_VALUES = 1 << 18
 # Half the values of a halfway morph lie exactly between two levels, where the last bits of a sum
 # would decide the rounding, differently in a batch and alone. This is several times those errors.
 _TIE_BREAK = np.float32(0.0002)

@@ -133,5 +133,8 @@ def round_into(pixels: Pixels, values: Floats) -> Floats:
     np.rint(values, out=values)
     kept = values.clip(0, 255)
     pixels[:] = kept
-    # Counting bytes through `sum` or `count_nonzero(axis=...)` is several times slower.
-    return np.fromiter(map(np.count_nonzero, kept != values), float, len(values))
+    changed = kept != values
+    # Each way is several times as quick as `count_nonzero(axis=1)`, for its shape.
+    if values.shape[1] >= 1 << 12:
+        return np.fromiter(map(np.count_nonzero, changed), float, len(values))
+    return changed.view(np.uint8).sum(axis=1, dtype=np.uint16).astype(float)  # type: ignore[no-any-return,unused-ignore]
