@@ -33,6 +33,15 @@ def cpu_seconds(pid):
     return time.clock_gettime((~pid << 3) | 2)
 
 
+def cpu_meter(pid, idle_seconds=2.5):
+    """Return a function that gives the CPU seconds since now, less what idling would have used."""
+    before = cpu_seconds(pid)
+    time.sleep(idle_seconds)
+    began, used = time.perf_counter(), cpu_seconds(pid)
+    idle_share = (used - before) / idle_seconds
+    return lambda: cpu_seconds(pid) - used - idle_share * (time.perf_counter() - began)
+
+
 @contextmanager
 def connected(address, *link):
     """Yield a relay to the server, and the model as a client sees it through the relay."""
@@ -40,24 +49,24 @@ def connected(address, *link):
         yield relay, server.model()
 
 
-def our_traffic(process, model, made, pace=paced, rest=REST_SECONDS):
+def our_traffic(process, model, made):
     with connected(process.address) as (relay, remote), remote.canvas(made[0].before) as canvas:
         canvas.settle()
-        time.sleep(rest)
+        time.sleep(0.3)
+        counts, shown, rested, meter = [], [], [], cpu_meter(process.process.pid)
         relay.take()
-        counts, shown, rested, began = [], [], [], cpu_seconds(process.process.pid)
         for gesture in made:
             before, sweep = canvas.image, canvas.sweep(gesture.start, gesture.end)
-            for position, weights in pace(zip(gesture.positions, gesture.weights, strict=True)):
+            for position, weights in paced(zip(gesture.positions, gesture.weights, strict=True)):
                 sweep.to(position)
                 if canvas.image is not before:  # until the sweep arrives, the face has not moved
                     shown.append((canvas.image, weights))
             dragging = relay.take()
             sweep.release()
             rested.append(canvas.settle())
-            time.sleep(rest)
+            time.sleep(REST_SECONDS)
             counts.append((*dragging, *relay.take()))
-        seconds = cpu_seconds(process.process.pid) - began
+        seconds = meter()
     images, weights = zip(*shown, strict=True)
     expected = pictures(model, np.stack(weights))
     assert_same_picture(np.stack(rested), pictures(model, [g.weights[-1] for g in made]))
@@ -77,14 +86,15 @@ def plain_traffic(case, made):
     ):
         client.show(made[0].before)
         client.wait()
+        time.sleep(0.3)
+        meter = cpu_meter(server.process.pid)
         relay.take()
-        began = cpu_seconds(server.process.pid)
         for gesture in made:
             for weights in paced(gesture.weights):
                 client.show(weights)
             client.wait()
             time.sleep(REST_SECONDS)
-        seconds = cpu_seconds(server.process.pid) - began
+        seconds = meter()
         return sum(relay.take()) / len(made), seconds / len(made)
 
 

@@ -85,6 +85,10 @@ class Gate(grpc.aio.ServerInterceptor):
         self._draining = False
 
     @property
+    def demands_tokens(self) -> bool:
+        return self._tokens is not None
+
+    @property
     def visits(self) -> list[Visit]:
         return [visit for account in list(self._accounts.values()) for visit in [*account.visits]]
 

@@ -162,7 +162,7 @@ def _follow_models(catalogue: Catalogue) -> None:
 
 
 async def _follow_tokens(gate: Gate, on_lag: Callable[[float], None] | None) -> None:
-    while True:
+    while on_lag or gate.demands_tokens:
         due = time.monotonic() + _POLL_SECONDS
         await asyncio.sleep(_POLL_SECONDS)
         if on_lag:
