@@ -74,6 +74,7 @@ def distance_rows(case):
         )
         measure = "first movement, less the round trip, worst"
         yield Row(f"100 ms away: {measure}", case, waits.max(), "ms", at_most=30)
+        yield Row("The same, median", case, np.median(waits), "ms", at_most=30)
         if case is PAPER:
             waits, _, rate = drags(process, case.model, NARROW, None, sliders)
             yield Row("Also 256 kbit/s: frames a second", case, round(rate), "fps", at_least=60)

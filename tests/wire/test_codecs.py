@@ -8,7 +8,7 @@ from eigenloom.errors import EigenloomError, InvalidInputError
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import pictures, residual, spectrum
 from eigenloom.wire.addresses import Address
-from eigenloom.wire.frames import Reference
+from eigenloom.wire.frames import Reference, Slope
 from eigenloom.wire.weights import pack_changes, unpack_changes
 
 shapes = st.tuples(st.integers(1, 70), st.integers(1, 70)).flatmap(
@@ -107,9 +107,10 @@ def test_hues_are_smoothed_only_where_that_saves_bytes(grain, smoothed):
     random, (y, x) = np.random.default_rng(0), np.mgrid[:64, :50]
     picture = np.stack([x * 0.37 + y * 0.61, x * 0.83, y * 0.29], -1)
     picture += random.normal(0, 5, (64, 50, 1)) + random.normal(0, grain, picture.shape)
-    slope = random.normal(0, 2, (64, 50, 1)).repeat(3, -1).astype(np.float32)
+    change = random.normal(0, 2, (64, 50, 1)).repeat(3, -1).astype(np.float32)
+    slope = Slope(spectrum.encode(change, 0.2), change.shape)
     held = Reference(np.rint(picture).astype(np.int16), slope, 1.0)
-    target = np.rint(picture + slope + 0.4).astype(np.int16)
+    target = np.rint(picture + change + 0.4).astype(np.int16)
     frame = held.exact_frame(target, 1.0)
     assert frame.smooth_hues == smoothed
     assert np.array_equal(held.after(frame).levels, target)

@@ -1,6 +1,7 @@
 """Live frames: the pictures that both ends keep for a canvas, and how a frame changes them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,18 @@ def to_pixels(levels: Levels) -> tuple[Pixels, float]:
 
 
 @dataclass(frozen=True, eq=False)
+class Slope:
+    """What the picture does along a line. The server decodes it only after it has been sent."""
+
+    packed: pb.Spectrum
+    shape: tuple[int, ...]
+
+    @cached_property
+    def picture(self) -> Floats:
+        return spectrum.decode(self.packed, self.shape)
+
+
+@dataclass(frozen=True, eq=False)
 class Reference:
     """What the next frame of a canvas is coded against. It is the same at both ends, to the bit.
 
@@ -34,9 +47,7 @@ class Reference:
     """
 
     levels: Levels
-    slope: Floats | None = (
-        None  # times `scale`: the change in levels from a line's start to its end
-    )
+    slope: Slope | None = None  # times `scale`: the change in levels from a line's start to its end
     scale: float = 0.0
     preview_head: bytes = b""
 
@@ -48,7 +59,8 @@ class Reference:
         """Return the levels after moving `advance` along the sweep."""
         if self.slope is None or not advance:
             return self.levels
-        return _moved(self.levels, self.slope, np.float32(advance) * np.float32(self.scale))
+        times = np.float32(advance) * np.float32(self.scale)
+        return _moved(self.levels, self.slope.picture, times)
 
     def after(self, frame: pb.Frame) -> "Reference":
         """Return the reference that `frame` leaves."""
@@ -63,7 +75,8 @@ class Reference:
         if frame.HasField("residual"):
             levels = levels + residual.decode(frame.residual, shape)
         if frame.HasField("sweep"):
-            slope = spectrum.decode(frame.sweep.slope, shape)
+            slope = Slope(frame.sweep.slope, shape)
+            _ = slope.picture  # now, so that a damaged one is refused with its frame
             return Reference(levels, slope, frame.sweep.scale, self.preview_head)
         return replace(self, levels=levels)
 

@@ -1,6 +1,7 @@
 """Where a photograph's eyes are: finding them, and doubting positions that came with it."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.photos.decoding import LandmarkFileError, Picture, UnusableError, picture_of
@@ -13,6 +14,9 @@ _DARK_PUPIL = 0.8  # of the cheek's brightness; open eyes are below 0.6, whateve
 _AGREEMENT = 0.12  # of the eye distance
 _BETWEEN_WHITES = 0.85  # of the brightness on either side
 _PLAINLY = 0.75
+# Places, in eye distances from a pupil: itself, its cheek and its sides; a patch; nearby shifts.
+_LANDINGS = [0, 0.3j, -0.14, 0.14]
+_PATCH = [complex(x, y) / 50 for x in range(-2, 3) for y in range(-2, 3)]
 _NEARBY = [
     shift
     for x in range(-4, 5)
@@ -60,29 +64,27 @@ def check_on_face(eyes: Floats, picture: Picture, photograph: bytes | Pixels) ->
 
     Searching costs ten times what aligning does, so it is spent only where they do not look right.
     """
-    left, right = (as_complex(eyes) - complex(*picture.corner)) / picture.reduction
-    across = right - left
-    reach = max(0.05 * abs(across), 1)
+    pupils = (as_complex(eyes) - complex(*picture.corner)) / picture.reduction
+    across = pupils[1] - pupils[0]
+    pixels = np.atleast_3d(np.asarray(picture.image))
 
-    def brightness(at: complex) -> float:
-        box = (at.real - reach, at.imag - reach, at.real + reach, at.imag + reach)
-        return float(np.mean(np.asarray(picture.image.crop(box)))) + 0.5
+    def brightness(shifts: ArrayLike) -> Floats:
+        """Return the (4, n, 2) brightness of each pupil, its cheek and its two sides."""
+        places = np.add.outer(np.add.outer(np.add.outer(_LANDINGS, shifts), [0, 1]), _PATCH)
+        at = pupils[0] + places * across
+        y, x = at.imag.astype(int), at.real.astype(int)
+        patches = pixels[y.clip(0, pixels.shape[0] - 1), x.clip(0, pixels.shape[1] - 1)]
+        return np.asarray(patches.mean(axis=(-2, -1)) + 0.5)
 
-    def dark(shift: complex) -> bool:
-        both = left + shift * across, right + shift * across
-        return all(brightness(eye) < _DARK_PUPIL * brightness(eye + 0.3j * across) for eye in both)
-
-    def against_whites(shift: complex) -> float:
+    def against_whites(shifts: ArrayLike) -> Floats:
         """Brows, lids and corners are dark too, but have no white on either side."""
-        both, aside = (left + shift * across, right + shift * across), 0.14 * across
-        ratios = [brightness(e) / min(brightness(e - aside), brightness(e + aside)) for e in both]
-        return sum(ratios) / 2
+        pupil, cheek, *sides = brightness(shifts)
+        dark = (pupil < _DARK_PUPIL * cheek).all(axis=1)
+        return np.where(dark, (pupil / np.minimum(*sides)).mean(axis=1), np.inf)
 
     # Narrow eyes show little white, so they pass unless a pair of pupils is plain to see nearby.
-    if dark(0) and (
-        against_whites(0) < _BETWEEN_WHITES
-        or not any(dark(shift) and against_whites(shift) < _PLAINLY for shift in _NEARBY)
-    ):
+    (here,) = against_whites([0])
+    if here < _BETWEEN_WHITES or (here < np.inf and against_whites(_NEARBY).min() >= _PLAINLY):
         return
     try:
         _, found, _ = find_eyes(photograph)

@@ -13,6 +13,8 @@ from eigenloom.wire.weights import Line
 
 # Two pictures that differ by less than this, in root-mean-square grey levels, are one picture.
 _SAME = 0.01
+# How far out a new sweep's first picture may be. With a blend's own error that still makes 38 dB.
+_START_ERROR = 2.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ class Painter:
         if not _SAME < space.levels(line.direction) * reach < LEVEL_LIMIT:
             return None
         heading = line.direction / line.length
-        slope = self.slopes.get(self.model, order.weights, heading, line.length * reach)
+        stride = self.slopes.get(self.model, order.weights, heading, line.length * reach)
 
         held, synthesis = self.weights, self.synthesis
         exact = self.exact and held is not None and space.levels(order.weights - held) < _SAME
@@ -78,16 +80,16 @@ class Painter:
             advance = self._advance_to(order.weights) or 0.0
             # Along one line, the old blend and the new lack the same detail, so their errors add.
             along = self.line and abs(self.line.steps(line.direction)) * self.line.length
-            error = BLEND_ERROR / 3 if along and along > line.length / 2 else BLEND_ERROR
+            error = BLEND_ERROR / 3 if along and along > line.length / 2 else _START_ERROR
             frame = self.reference.close_frame(picture, advance, error)
             levels = self.reference.after(frame).levels
-        if max(int(levels.max()), -int(levels.min())) + slope.peak >= LEVEL_LIMIT:
+        if max(int(levels.max()), -int(levels.min())) + stride.peak >= LEVEL_LIMIT:
             return None
 
         sweep = frame.sweep
-        sweep.slope.CopyFrom(slope.packed)
-        sweep.scale, sweep.reach = line.length / slope.distance, slope.distance / line.length
-        reference = Reference(levels, slope.picture, sweep.scale, self.reference.preview_head)
+        sweep.slope.CopyFrom(stride.slope.packed)
+        sweep.scale, sweep.reach = line.length / stride.distance, stride.distance / line.length
+        reference = Reference(levels, stride.slope, sweep.scale, self.reference.preview_head)
         painter = Painter(
             self.model, self.slopes, reference, order.weights, exact, line, sweep.reach, synthesis
         )

@@ -9,8 +9,8 @@ from cachetools import LRUCache
 
 from eigenloom.arrays import Floats
 from eigenloom.server.space.model import FaceModel
-from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import spectrum
+from eigenloom.wire.frames import Slope
 
 BLEND_ERROR = 2.0
 """The root-mean-square error, in grey levels, of a blend at the far end of its reach: 42 dB."""
@@ -21,35 +21,33 @@ _DISTANCE_RATIO = 2**0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Slope:
+class Stride:
     """What moving some distance in some direction adds to the picture."""
 
     distance: float  # in weight space
-    packed: pb.Spectrum
-    picture: Floats  # `packed`, as the client will decode it
+    slope: Slope
     peak: float  # the largest change to any value
 
 
 class Slopes:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._cache: LRUCache[tuple[str, bytes, int], Slope] = LRUCache(
-            _CACHE_BYTES, lambda slope: min(slope.picture.nbytes + 4096, _CACHE_BYTES)
+        self._cache: LRUCache[tuple[str, bytes, int], Stride] = LRUCache(
+            _CACHE_BYTES, lambda stride: min(4 * math.prod(stride.slope.shape) + 4096, _CACHE_BYTES)
         )
 
-    def get(self, model: FaceModel, at: Floats, heading: Floats, distance: float) -> Slope:
+    def get(self, model: FaceModel, at: Floats, heading: Floats, distance: float) -> Stride:
         """Return the slope from `at` along the unit vector `heading`, for at least `distance`."""
         heading = heading.astype(np.float32)
         power = math.ceil(math.log(distance, _DISTANCE_RATIO))
         key = (model.hash, heading.tobytes() + at[model.space.warping].tobytes(), power)
         with self._lock:
-            slope = self._cache.get(key)
-        if slope is None:
+            stride = self._cache.get(key)
+        if stride is None:
             distance = _DISTANCE_RATIO**power
             change = model.space.change(heading * np.float32(distance), at)
-            packed = spectrum.encode(change, BLEND_ERROR)
-            picture = spectrum.decode(packed, change.shape)
-            slope = Slope(distance, packed, picture, float(max(change.max(), -change.min())))
+            slope = Slope(spectrum.encode(change, BLEND_ERROR), change.shape)
+            stride = Stride(distance, slope, float(max(change.max(), -change.min())))
             with self._lock:
-                self._cache[key] = slope
-        return slope
+                self._cache[key] = stride
+        return stride
