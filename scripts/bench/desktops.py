@@ -39,7 +39,9 @@ def desktop_bytes(model, gestures):
         for name, peer in {"X11": _x11, "TigerVNC": _tigervnc, "Xpra": _xpra}.items():
             with ExitStack() as stack:
                 screen = f"{frames.shape[2]}x{frames.shape[1]}"
-                far = _x_server(stack, "Xvfb", "-screen", "0", "1280x1024x24")
+                # Across a network there is no shared memory for X11 to pass its pixels through.
+                apart = ["-extension", "MIT-SHM"] * (name == "X11")
+                far = _x_server(stack, "Xvfb", "-screen", "0", "1280x1024x24", *apart)
                 relay, near = peer(stack, far, screen, folder)
                 sizes[name] = _play(stack, near, relay, folder, len(gestures))
                 assert _shows(far, frames[-1]), f"{name} did not show the last face"
