@@ -85,6 +85,13 @@ def test_another_column_is_never_taken_for_a_weight(server, tmp_path, last, caus
         server.model("colour").load(tmp_path / "w.csv")
 
 
+def test_a_spreadsheets_total_is_not_taken_for_a_face(server, tmp_path):
+    header = ",".join(f"w{n}" for n in range(1, 30))
+    (tmp_path / "w.csv").write_text(f"face,{header}\nann{',1' * 29}\nTotal{',1' * 29}\n")
+    with pytest.raises(InvalidInputError, match="line 3, looks like a total"):
+        server.model("colour").load(tmp_path / "w.csv")
+
+
 def test_saved_weights_come_back_bit_for_bit_and_only_to_their_model(server, tmp_path):
     model = server.model("orl")
     weights = model.random(1)

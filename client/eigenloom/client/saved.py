@@ -101,7 +101,12 @@ def _from_table(table: Table, path: Path, model: pb.ModelChoice, rank: int) -> S
     if values.shape == (rank, 1):  # one face, written down the page
         return SavedWeights(_rows(values.T, path, rank))
     named = next((heading for heading in ("face", "name") if heading in headings), None)
-    return SavedWeights(_rows(values, path, rank), names=tuple(table.cells(named) if named else ()))
+    names = tuple(table.cells(named) if named else ())
+    if len(names) > 1 and names[-1].casefold() in ("total", "grand total", "sum"):
+        raise InvalidInputError(
+            f"{path}, line {table.lines[-1]}, looks like a total. Remove it, or rename that face."
+        )
+    return SavedWeights(_rows(values, path, rank), names=names)
 
 
 def _weight_columns(table: Table, rank: int) -> list[int]:

@@ -1,5 +1,6 @@
 """Running the block functions on the workers of a Dask scheduler."""
 
+import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -36,7 +37,7 @@ def connect_workers(address: str, progress: Progress | None = None) -> Iterator[
     with client:
         try:
             client.wait_for_workers(1, timeout=WAIT_S)
-        except TimeoutError as error:
+        except asyncio.TimeoutError as error:
             raise ServerUnavailableError(
                 f"The scheduler at {address} has no workers. Start some: dask worker {address}"
             ) from error
