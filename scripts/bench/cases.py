@@ -43,7 +43,7 @@ class Case:
 
         folder = tempfile.mkdtemp(prefix="eigenloom-bench-")
         atexit.register(shutil.rmtree, folder)
-        path = Path(folder, "faces.safetensors")
+        path = Path(folder, f"{self.size[0]}x{self.size[1]}.safetensors")
         shaped = self.method == "shape"
         options = SHAPE_OPTIONS if shaped else PhotoOptions(size=self.size, colour=self.colour)
         fitting = TrainingOptions(self.method, components=None if shaped else 100)
