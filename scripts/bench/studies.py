@@ -22,7 +22,6 @@ from eigenloom.client.experiments.studies import (
     run_study,
 )
 from eigenloom.client.experiments.studies.analysis.classification import Evidence
-from eigenloom.server.photos.cache import cache_folder
 from scripts.bench.cases import PAPER, SMALL
 from scripts.bench.rows import Row
 from tests.face_sets import DATA
@@ -97,17 +96,13 @@ def composites(model, case):
 
 
 def on_a_shape_model():
-    with ServerProcess(shape_model()) as process, connect(process.address) as server:
-        yield distance(server.model(), "shape, 96 x 128 colour", at_most=0.5)
-
-
-def shape_model():
-    path = cache_folder() / "bench" / "shape-96x128.safetensors"
-    if not path.exists():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "shape.safetensors")
         command = [sys.executable, "-m", "eigenloom.server", "train", DATA / "london/neutral_front"]
         command += ["--method", "shape", "--size", "96x128", "--components", "100", "-o", path]
         subprocess.run(command, check=True, capture_output=True)
-    return path
+        with ServerProcess(path) as process, connect(process.address) as server:
+            yield distance(server.model(), "shape, 96 x 128 colour", at_most=0.5)
 
 
 def crowd(address, case):
