@@ -22,10 +22,7 @@ DRAG = 2 * np.sin(2 * np.pi * 1.15 * np.arange(1, 91) / 90)
 
 @dataclass(frozen=True)
 class Case:
-    """A `pca` model of 100 eigenvectors, or a whole shape model.
-
-    The codecs were tuned on other faces and sliders.
-    """
+    """A `pca` model of 100 eigenvectors, or a whole shape model."""
 
     photos: str
     size: tuple[int, int]
