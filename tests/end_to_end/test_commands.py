@@ -72,6 +72,12 @@ def test_projected_photographs_render_into_a_folder_under_safe_names(eigenloom, 
     assert eigenloom("render --model paper --weights w.csv -o other") == 1
 
 
+def test_accented_names_become_file_names_that_any_locale_allows(server, tmp_path):
+    model = server.model("colour")
+    model.save_all(tmp_path, model.profiles([1, 2]), names=["Zoë", "李"])
+    assert listed(tmp_path) == ["1-Zoe.png", "2.png"]
+
+
 def test_project_names_every_bad_photograph_at_once(eigenloom, capsys):
     assert eigenloom("project a.jpg b.jpg --model orl -o w.csv") == 1
     assert [line.count(".jpg") for line in capsys.readouterr().err.splitlines()] == [1, 1]

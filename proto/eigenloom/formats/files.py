@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -32,5 +33,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def numbered_stems(names: Sequence[str]) -> list[str]:
     """Return distinct file stems, such as `007-s1_7`, that sort in order and suit any system."""
     digits = len(str(len(names)))
-    plain = (re.sub(r"[^\w+-]+", "_", name)[:50].strip("_") for name in names)
+    # ASCII, because a locale may allow no more, and systems store accents in different forms.
+    bare = (unicodedata.normalize("NFKD", n).encode("ascii", "ignore").decode() for n in names)
+    plain = (re.sub(r"[^\w+-]+", "_", name)[:50].strip("_") for name in bare)
     return [f"{n:0{digits}}-{name}".rstrip("-") for n, name in enumerate(plain, 1)]

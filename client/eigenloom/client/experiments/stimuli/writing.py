@@ -1,7 +1,6 @@
 """Making a set: from a design, through the server and a finish, to a folder."""
 
 import os
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import tee
@@ -146,6 +145,5 @@ def _matched(model: Model, design: Design, finish: Finish) -> Finish:
 
 def _file(number: int, count: int, name: str) -> str:
     # Accents in a file's name do not survive every zip file, web host and locale.
-    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    plain = numbered_stems([unaccented])[0].removeprefix("1")
+    plain = numbered_stems([name])[0].removeprefix("1")
     return f"{manifest.IMAGES}/{number:0{len(str(count))}}{plain}.png"
