@@ -144,6 +144,5 @@ def _matched(model: Model, design: Design, finish: Finish) -> Finish:
 
 
 def _file(number: int, count: int, name: str) -> str:
-    # Accents in a file's name do not survive every zip file, web host and locale.
     plain = numbered_stems([name])[0].removeprefix("1")
     return f"{manifest.IMAGES}/{number:0{len(str(count))}}{plain}.png"
