@@ -12,9 +12,9 @@ from hypothesis import settings
 from PIL import Image
 
 from eigenloom.client import connect
+from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.face_set import SHAPE_OPTIONS, load_faces
-from eigenloom.server.photos.preparation import Preparation
-from eigenloom.server.space.fit import fit_model
+from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from eigenloom.server.training import TrainingOptions, train
 from tests.face_sets import DATA

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from eigenloom.server.service.certificates import Certificate
-from eigenloom.server.service.tokens import Grant, TokenFile
+from eigenloom.server.service.access.certificates import Certificate
+from eigenloom.server.service.access.tokens import Grant, TokenFile
 from eigenloom.wire.addresses import Address
 from eigenloom.wire.invitations import Invitation
 

@@ -5,8 +5,8 @@ import itertools
 
 from eigenloom.client.live.canvas_state import CanvasState
 from eigenloom.client.live.stream_state import StreamState
-from eigenloom.server.service.session import Session
-from eigenloom.server.service.slopes import Slopes
+from eigenloom.server.service.live.session import Session
+from eigenloom.server.service.live.slopes import Slopes
 from eigenloom.v1 import faces_pb2 as pb
 
 TICK = 0.002

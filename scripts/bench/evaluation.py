@@ -14,7 +14,7 @@ from pathlib import Path
 
 from eigenloom.server.analysis.evaluation import EvaluationOptions, evaluate
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-from eigenloom.server.photos.labels import label_faces
+from eigenloom.server.photos.labels.labelling import label_faces
 from scripts.bench.fitting import opencv_s
 from scripts.bench.rows import Row
 from tests.face_sets import DATA

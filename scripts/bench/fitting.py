@@ -20,8 +20,8 @@ from platformdirs import user_cache_path
 from uv import find_uv_bin
 
 from eigenloom.arrays import Pixels
-from eigenloom.server.photos.orl import builtin_faces
-from eigenloom.server.space.fit import fit_model
+from eigenloom.server.photos.sets.orl import builtin_faces
+from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from scripts.bench.rows import Row
 

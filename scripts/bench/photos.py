@@ -13,7 +13,7 @@ from statistics import median
 
 import numpy as np
 
-from eigenloom.server.photos.eyes import find_eyes
+from eigenloom.server.photos.alignment.eyes import find_eyes
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
 from eigenloom.server.space.model_file import load_model
 from scripts.bench.rows import Row

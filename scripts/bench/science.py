@@ -8,12 +8,12 @@ from PIL import Image
 
 from eigenloom.client import keys
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-from eigenloom.server.photos.labels import label_faces, read_label_tables
-from eigenloom.server.space.axes import fit_axis
-from eigenloom.server.space.fit import fit_model
-from eigenloom.server.space.learning import gram_of, learning_curve
-from eigenloom.server.space.recall import recall
-from eigenloom.server.space.recognition import calibrate, recognise
+from eigenloom.server.photos.labels.labelling import label_faces, read_label_tables
+from eigenloom.server.space.fitting.fit import fit_model
+from eigenloom.server.space.science.axes import fit_axis
+from eigenloom.server.space.science.learning import gram_of, learning_curve
+from eigenloom.server.space.science.recall import recall
+from eigenloom.server.space.science.recognition import calibrate, recognise
 from scripts.bench.rows import Row
 from tests.face_sets import DATA
 

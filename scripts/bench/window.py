@@ -14,8 +14,8 @@ import psutil
 from PIL import Image, ImageOps
 
 from eigenloom.client.window.layout import Box, Layout, lay_out
-from eigenloom.server.photos.orl import builtin_faces
-from eigenloom.server.space.fit import fit_model
+from eigenloom.server.photos.sets.orl import builtin_faces
+from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from scripts.bench.rows import Row
 from tests.desktop import Desktop, eventually

@@ -7,12 +7,12 @@ import numpy as np
 
 from eigenloom.client.live.canvas_state import CanvasState
 from eigenloom.client.live.stream_state import StreamState
-from eigenloom.server.photos.landmarks import pupils_of, read_landmarks
-from eigenloom.server.photos.preparation import Preparation
-from eigenloom.server.service.session import Session
-from eigenloom.server.service.slopes import Slopes
-from eigenloom.server.service.tokens import Grant, TokenFile
-from eigenloom.server.space.fit import fit_model
+from eigenloom.server.photos.alignment.landmarks import pupils_of, read_landmarks
+from eigenloom.server.photos.alignment.preparation import Preparation
+from eigenloom.server.service.access.tokens import Grant, TokenFile
+from eigenloom.server.service.live.session import Session
+from eigenloom.server.service.live.slopes import Slopes
+from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import load_model, save_model
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import pictures

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-from eigenloom.server.photos.landmark_models import landmark_models
+from eigenloom.server.photos.finding.landmark_models import landmark_models
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from PIL import Image
 from eigenloom.client import InvalidInputError, NotFoundError, connect, keys
 from eigenloom.client.commands import main
 from eigenloom.server.commands import main as server_main
-from eigenloom.server.photos.landmarks import read_landmarks
+from eigenloom.server.photos.alignment.landmarks import read_landmarks
 from tests.servers import ServerProcess
 
 

@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from eigenloom.client import ModelMismatchError, NotFoundError, connect
 from eigenloom.errors import AuthenticationError, InvalidInputError
 from eigenloom.server.commands import main
-from eigenloom.server.service.certificates import Certificate
+from eigenloom.server.service.access.certificates import Certificate
 from eigenloom.server.space.model_file import load_model, save_model
 from eigenloom.wire.invitations import Invitation
 from tests.pictures import assert_same_picture, true_picture

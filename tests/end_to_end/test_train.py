@@ -8,7 +8,7 @@ from PIL import Image
 
 from eigenloom.server.commands import main
 from eigenloom.server.photos import face_set
-from eigenloom.server.space import memory
+from eigenloom.server.space.fitting import capacity
 from eigenloom.server.space.model_file import load_model
 
 
@@ -89,7 +89,7 @@ def test_the_order_of_the_files_on_disk_changes_nothing(train, photos, output, t
 
 
 def test_an_inexact_solver_says_so_with_its_error(monkeypatch, train, data, capsys):
-    monkeypatch.setattr(memory, "is_exact", lambda *_: False)
+    monkeypatch.setattr(capacity, "is_exact", lambda *_: False)
     assert train("--components=3", "--size=23x28", source=data / "orl") == 0
     assert "not exact (block Krylov); each eigenvalue is within 0.0" in capsys.readouterr().out
 
@@ -135,7 +135,7 @@ def test_cheap_mistakes_are_caught_before_the_photographs_are_loaded(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(face_set, "load_listed", lambda *_: pytest.fail("they were loaded"))
     if not options:
-        monkeypatch.setattr(memory, "available_bytes", lambda: 10**6)
+        monkeypatch.setattr(capacity, "available_bytes", lambda: 10**6)
     (tmp_path / "other.csv").write_text("name,sex\nanna,f\n")
     assert train(*options) == 1
     (line,) = capsys.readouterr().err.splitlines()

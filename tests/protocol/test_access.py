@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from eigenloom.client import connect
 from eigenloom.client.channel import open_channel
 from eigenloom.errors import AccessDeniedError, AuthenticationError, LimitError
-from eigenloom.server.service.inviting import revoke
+from eigenloom.server.service.access.inviting import revoke
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 from eigenloom.wire.addresses import Address

@@ -9,9 +9,9 @@ from PIL import Image
 from scipy.spatial import procrustes
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.server.photos.alignment.landmarks import read_landmarks
+from eigenloom.server.photos.alignment.template import find_landmarks
 from eigenloom.server.photos.face_set import SHAPE_OPTIONS, PhotoOptions, load_faces
-from eigenloom.server.photos.landmarks import read_landmarks
-from eigenloom.server.photos.template import find_landmarks
 from eigenloom.server.projection import landmark_file, project_photograph
 from eigenloom.server.space.model_file import load_model, save_model
 from eigenloom.server.space.synthesis import Synthesis

@@ -27,9 +27,9 @@ def demo_models(faces: str) -> dict[str, FaceModel]:
 
 def _fitted(name: str) -> dict[str, FaceModel]:
     from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-    from eigenloom.server.photos.labels import label_faces, read_label_tables
-    from eigenloom.server.photos.london import LONDON_LABELS, fetch_london
-    from eigenloom.server.photos.orl import builtin_faces
+    from eigenloom.server.photos.labels.labelling import label_faces, read_label_tables
+    from eigenloom.server.photos.sets.london import LONDON_LABELS, fetch_london
+    from eigenloom.server.photos.sets.orl import builtin_faces
     from eigenloom.server.training import TrainingOptions, train
 
     if name == "orl":

@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from eigenloom.formats.tables import write_table
-from eigenloom.server.photos.persons import describe_persons
-from eigenloom.server.space.decomposition import variance_shares
+from eigenloom.server.photos.labels.persons import describe_persons
+from eigenloom.server.space.fitting.decomposition import variance_shares
 from eigenloom.server.space.model import FaceModel, Label
 
 _MOST_CATEGORIES = 6

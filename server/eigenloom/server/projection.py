@@ -7,10 +7,10 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.decoding import UnusableError
-from eigenloom.server.photos.landmarks import tem_text
-from eigenloom.server.photos.preparation import Preparation, prepare_face
-from eigenloom.server.photos.template import carried, find_landmarks
+from eigenloom.server.photos.alignment.landmarks import tem_text
+from eigenloom.server.photos.alignment.preparation import Preparation, prepare_face
+from eigenloom.server.photos.alignment.template import carried, find_landmarks
+from eigenloom.server.photos.files.decoding import UnusableError
 from eigenloom.server.space.model import FaceModel
 
 _found_in_mean: WeakKeyDictionary[FaceModel, Floats] = WeakKeyDictionary()

@@ -9,16 +9,16 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from eigenloom.server.photos.decoding import UnusableError
+from eigenloom.server.photos.alignment.framing import STANDARD_SIZE
+from eigenloom.server.photos.alignment.preparation import Preparation, make_face
 from eigenloom.server.photos.face_set import FaceSet, PhotoOptions
-from eigenloom.server.photos.framing import STANDARD_SIZE
-from eigenloom.server.photos.labels import Labelling
-from eigenloom.server.photos.listing import Listing
-from eigenloom.server.photos.preparation import Preparation, make_face
-from eigenloom.server.space.blocks import Workers
-from eigenloom.server.space.calibration import calibrate
-from eigenloom.server.space.fit import check_job, check_options, fit_model
+from eigenloom.server.photos.files.decoding import UnusableError
+from eigenloom.server.photos.files.listing import Listing
+from eigenloom.server.photos.labels.labelling import Labelling
+from eigenloom.server.space.fitting.blocks import Workers
+from eigenloom.server.space.fitting.fit import check_job, check_options, fit_model
 from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.science.calibration import calibrate
 
 # So few faces make many short products. BLAS's threads gain little on those, and on a busy machine
 # they spin for several times as long as the work takes.
@@ -88,7 +88,7 @@ def train(
 def _fit(faces: FaceSet, options: TrainingOptions, workers: Workers | None) -> FaceModel:
     if options.method != "shape" or faces.landmarks is None:
         return fit_model(faces.pixels, faces.names, **vars(options), workers=workers)
-    from eigenloom.server.space.shape_fit import fit_shape_model
+    from eigenloom.server.space.fitting.shape_fit import fit_shape_model
 
     options.check(len(faces.names), faces.pixels.shape[1:])
     chosen = {name: value for name, value in vars(options).items() if name != "method"}
@@ -101,7 +101,7 @@ def open_workers(scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
         yield Workers(_progress_bar)
         return
-    from eigenloom.server.space.cluster import connect_workers
+    from eigenloom.server.space.fitting.cluster import connect_workers
 
     with connect_workers(scheduler, _progress_bar) as workers:
         yield workers

@@ -18,11 +18,11 @@ from eigenloom.client.window import theme
 from eigenloom.client.window.choices import AVERAGE, View
 from eigenloom.client.window.widgets import Button, CheckBox, Field, Gauge, Label, Picture, Readout
 from eigenloom.errors import AuthenticationError
+from eigenloom.server.photos.alignment.landmarks import read_landmarks
 from eigenloom.server.photos.face_set import SHAPE_OPTIONS, load_faces
-from eigenloom.server.photos.landmarks import read_landmarks
-from eigenloom.server.service.inviting import revoke
-from eigenloom.server.space.calibration import calibrate
+from eigenloom.server.service.access.inviting import revoke
 from eigenloom.server.space.model_file import save_model
+from eigenloom.server.space.science.calibration import calibrate
 from eigenloom.server.training import TrainingOptions, train
 from eigenloom.wire.addresses import Address
 from eigenloom.wire.invitations import PLAIN

@@ -9,7 +9,7 @@ from pygame.event import Event
 from eigenloom.client import InvalidInputError, connect
 from eigenloom.client.window import open_window, save_figures
 from eigenloom.client.window.drawing import Painter
-from eigenloom.server.space.fit import fit_model
+from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from tests.desktop import eventually
 from tests.pictures import assert_same_picture, psnr, true_picture

@@ -17,9 +17,9 @@ from eigenloom.server.analysis.report.sections import (
     strangers,
 )
 from eigenloom.server.analysis.report.study import ReportOptions, Study
+from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.face_set import FaceSet
-from eigenloom.server.photos.labels import Labelling
-from eigenloom.server.photos.preparation import Preparation
+from eigenloom.server.photos.labels.labelling import Labelling
 
 
 def study_of(pixels, labels=None, persons=None):

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.contact_sheet import write_contact_sheet
 from eigenloom.server.photos.face_set import FaceSet
-from eigenloom.server.photos.listing import list_photographs
-from eigenloom.server.photos.preparation import Preparation
+from eigenloom.server.photos.files.listing import list_photographs
 
 
 def plain_faces(count, outliers=()):

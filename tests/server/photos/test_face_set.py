@@ -6,8 +6,8 @@ from PIL import Image
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos import face_set
+from eigenloom.server.photos.alignment.preparation import prepare_face
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
-from eigenloom.server.photos.preparation import prepare_face
 from tests.server.photos.scenes import saved, template
 
 

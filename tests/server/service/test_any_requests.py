@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eigenloom.server.service.session import Session
-from eigenloom.server.service.slopes import Slopes
+from eigenloom.server.service.live.session import Session
+from eigenloom.server.service.live.slopes import Slopes
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.frames import Reference, to_pixels
 from tests.pictures import assert_same_picture, true_picture

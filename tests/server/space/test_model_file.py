@@ -8,7 +8,7 @@ from safetensors.numpy import load_file, save_file
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.space import model_file
-from eigenloom.server.space.fit import fit_model
+from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import check_destination, load_model, save_model
 
 

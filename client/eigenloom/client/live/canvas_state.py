@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.client.live.keys import Keys
+from eigenloom.client.live.key_frames import Keys
 from eigenloom.client.live.link import Link
 from eigenloom.errors import EigenloomError
 from eigenloom.v1 import faces_pb2 as pb

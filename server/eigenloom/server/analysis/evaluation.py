@@ -15,8 +15,8 @@ from eigenloom.server.analysis.classifiers import fisher_directions, identify
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
 from eigenloom.server.analysis.splits import Codes, Marks
 from eigenloom.server.photos.review import find_duplicates, find_near_copies
-from eigenloom.server.space.fit import METHODS, check_options, choose_learned
-from eigenloom.server.space.memory import EXACT_LIMIT
+from eigenloom.server.space.fitting.capacity import EXACT_LIMIT
+from eigenloom.server.space.fitting.fit import METHODS, check_options, choose_learned
 
 MOST_FACES = EXACT_LIMIT
 DEFAULT_SPLITS = 10

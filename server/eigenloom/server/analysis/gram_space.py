@@ -8,9 +8,13 @@ import numpy as np
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.analysis.splits import Codes, Marks
-from eigenloom.server.space.blocks import combine_block
-from eigenloom.server.space.decomposition import RANK_TOLERANCE, gram_matrix, variance_shares
-from eigenloom.server.space.refit import refit
+from eigenloom.server.space.fitting.blocks import combine_block
+from eigenloom.server.space.fitting.decomposition import (
+    RANK_TOLERANCE,
+    gram_matrix,
+    variance_shares,
+)
+from eigenloom.server.space.science.refit import refit
 
 # The secular equation needs distinct eigenvalues, and a face that has some weight on each.
 _DEGENERATE = 1e-12

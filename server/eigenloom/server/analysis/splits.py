@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.space.fit import choose_learned
+from eigenloom.server.space.fitting.fit import choose_learned
 
 Marks: TypeAlias = NDArray[np.bool_]
 """One mark for each face. A split marks the learned faces."""

@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eigenloom.server.photos.landmark_models import landmark_models
-    from eigenloom.server.photos.london import LONDON_CREDIT, fetch_london
-    from eigenloom.server.photos.orl import ORL_CREDIT, write_orl
+    from eigenloom.server.photos.finding.landmark_models import landmark_models
+    from eigenloom.server.photos.sets.london import LONDON_CREDIT, fetch_london
+    from eigenloom.server.photos.sets.orl import ORL_CREDIT, write_orl
 
     fetch, credit = {
         "london": (fetch_london, LONDON_CREDIT),

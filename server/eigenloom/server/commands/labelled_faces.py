@@ -9,13 +9,13 @@ from eigenloom.server.commands.photo_options import faces_from
 
 if TYPE_CHECKING:
     from eigenloom.server.photos.face_set import FaceSet
-    from eigenloom.server.photos.labels import Labelling
+    from eigenloom.server.photos.labels.labelling import Labelling
 
 
 def labelled_faces(arguments: argparse.Namespace, most: int) -> "tuple[FaceSet, Labelling]":
     """Load at most `most` faces. The notes go to stderr, which leaves stdout to the result."""
-    from eigenloom.server.photos.labels import label_faces, read_label_tables
-    from eigenloom.server.photos.listing import list_photographs
+    from eigenloom.server.photos.files.listing import list_photographs
+    from eigenloom.server.photos.labels.labelling import label_faces, read_label_tables
 
     tables = read_label_tables(arguments.labels)
     with list_photographs(arguments.photos) as listing:

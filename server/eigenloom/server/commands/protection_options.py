@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from eigenloom.wire.addresses import Address
 
 if TYPE_CHECKING:
-    from eigenloom.server.service.protection import Protection
+    from eigenloom.server.service.access.protection import Protection
 
 
 def add_token_file_argument(parser: argparse.ArgumentParser, purpose: str) -> None:
@@ -38,7 +38,7 @@ def add_invitation_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def protection_from(arguments: argparse.Namespace, key: Path | None = None) -> "Protection":
-    from eigenloom.server.service.protection import Protection
+    from eigenloom.server.service.access.protection import Protection
 
     # Port 0 stands for the server's own.
     advertise = Address.parse(arguments.advertise, 0) if arguments.advertise else None

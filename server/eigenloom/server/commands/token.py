@@ -43,14 +43,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eigenloom.server.service.protection import default_token_file
+    from eigenloom.server.service.access.protection import default_token_file
 
     arguments.tokens = arguments.tokens or default_token_file()
     arguments.action(arguments)
 
 
 def _add(arguments: argparse.Namespace) -> None:
-    from eigenloom.server.service.tokens import Grant
+    from eigenloom.server.service.access.tokens import Grant
     from eigenloom.server.space.model_file import SUFFIX
 
     # A model is named by its file's stem, and a shell completes the whole path.
@@ -60,7 +60,7 @@ def _add(arguments: argparse.Namespace) -> None:
 
 
 def _list(arguments: argparse.Namespace) -> None:
-    from eigenloom.server.service.tokens import TokenFile
+    from eigenloom.server.service.access.tokens import TokenFile
 
     grants = TokenFile.read(arguments.tokens).grants.values()
     width = max([4, *(len(grant.name) for grant in grants)])
@@ -72,7 +72,7 @@ def _list(arguments: argparse.Namespace) -> None:
 
 
 def _revoke(arguments: argparse.Namespace) -> None:
-    from eigenloom.server.service.inviting import revoke
+    from eigenloom.server.service.access.inviting import revoke
 
     revoke(arguments.tokens, arguments.name)
     print(f"Revoked {arguments.name!r}. Running servers end its streams within a second.")

@@ -56,8 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
     from eigenloom.server.description import describe_eigenvectors, describe_solver
     from eigenloom.server.photos.contact_sheet import write_contact_sheet
     from eigenloom.server.photos.face_set import load_listed
-    from eigenloom.server.photos.labels import label_faces, read_label_tables
-    from eigenloom.server.photos.listing import list_photographs
+    from eigenloom.server.photos.files.listing import list_photographs
+    from eigenloom.server.photos.labels.labelling import label_faces, read_label_tables
     from eigenloom.server.space.model_file import check_destination, save_model
 
     options = training.TrainingOptions(

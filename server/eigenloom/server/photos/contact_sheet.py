@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from eigenloom.formats.files import replacing
 from eigenloom.server.photos.face_set import FaceSet
-from eigenloom.server.photos.listing import CONTACT_SHEET_MARK
+from eigenloom.server.photos.files.listing import CONTACT_SHEET_MARK
 
 MOST_FACES = 600
 _THUMBNAIL = (96, 128)

@@ -17,12 +17,23 @@ from tqdm import tqdm
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.decoding import UnusableError
-from eigenloom.server.photos.framing import HEAD_CROP, HEAD_SIZE, STANDARD_SIZE, inner_face
-from eigenloom.server.photos.landmarks import Landmarks, read_landmarks
-from eigenloom.server.photos.listing import Listing, Photograph, list_photographs
+from eigenloom.server.photos.alignment.framing import (
+    HEAD_CROP,
+    HEAD_SIZE,
+    STANDARD_SIZE,
+    inner_face,
+)
+from eigenloom.server.photos.alignment.landmarks import Landmarks, read_landmarks
+from eigenloom.server.photos.alignment.preparation import (
+    Face,
+    Preparation,
+    make_face,
+    make_shaped_face,
+)
+from eigenloom.server.photos.alignment.template import Template, check_points, find_landmarks
+from eigenloom.server.photos.files.decoding import UnusableError
+from eigenloom.server.photos.files.listing import Listing, Photograph, list_photographs
 from eigenloom.server.photos.notes import listed, note
-from eigenloom.server.photos.preparation import Face, Preparation, make_face, make_shaped_face
 from eigenloom.server.photos.review import (
     find_blown_out,
     find_duplicates,
@@ -30,7 +41,6 @@ from eigenloom.server.photos.review import (
     find_nearly_black,
     find_outliers,
 )
-from eigenloom.server.photos.template import Template, check_points, find_landmarks
 
 IN_MEMORY_BYTES = 64 * 2**20  # a larger set is kept in a temporary file
 _FEWEST_LEVELS = 8  # with fewer, rounding alone makes sound faces black or white
@@ -89,7 +99,7 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
         notes = note("Passed over, as not pictures", listing.passed_over)
         eyes: Mapping[str, Floats] = {}
         if options.eyes is not None:
-            from eigenloom.server.photos.eye_table import read_eyes
+            from eigenloom.server.photos.alignment.eye_table import read_eyes
 
             eyes, unmatched = read_eyes(options.eyes, [each.name for each in listing.photographs])
             notes += note(f"Rows of {options.eyes} that name no one photograph", unmatched)

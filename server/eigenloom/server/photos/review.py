@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.photos.framing import Box
+from eigenloom.server.photos.alignment.framing import Box
 
 _MINIATURE = (16, 20)
 _NEAR = 0.04  # the RMS difference of near copies, as a share of their contrast

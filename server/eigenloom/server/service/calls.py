@@ -10,14 +10,14 @@ from functools import partial
 import numpy as np
 
 from eigenloom.errors import InvalidInputError, NotFoundError
+from eigenloom.server.service.access.gate import Context as Context
+from eigenloom.server.service.access.visits import current_visit
 from eigenloom.server.service.catalogue import Catalogue
-from eigenloom.server.service.gate import Context as Context
-from eigenloom.server.service.live import run_session
+from eigenloom.server.service.live.session import Session
+from eigenloom.server.service.live.slopes import Slopes
+from eigenloom.server.service.live.stream import run_session
 from eigenloom.server.service.photographs import projected
 from eigenloom.server.service.rendering import RenderJob
-from eigenloom.server.service.session import Session
-from eigenloom.server.service.slopes import Slopes
-from eigenloom.server.service.visits import current_visit
 from eigenloom.server.service.workers import Workers
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits

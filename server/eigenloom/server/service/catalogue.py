@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from eigenloom.errors import AccessDeniedError, ModelMismatchError, NotFoundError
+from eigenloom.server.service.access.tokens import Grant
+from eigenloom.server.service.access.visits import current_visit
 from eigenloom.server.service.model_files import ModelFiles
-from eigenloom.server.service.tokens import Grant
-from eigenloom.server.service.visits import current_visit
 from eigenloom.server.space.model import FaceModel
 from eigenloom.v1 import faces_pb2 as pb
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import grpc
 
 from eigenloom.errors import without_tokens
-from eigenloom.server.service.visits import Visit
+from eigenloom.server.service.access.visits import Visit
 
 _log = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 import grpc
 from prometheus_client import Counter, Gauge, Histogram, start_http_server
 
+from eigenloom.server.service.access.gate import Gate
+from eigenloom.server.service.access.visits import Visit
 from eigenloom.server.service.catalogue import Catalogue
-from eigenloom.server.service.gate import Gate
-from eigenloom.server.service.visits import Visit
 from eigenloom.wire.addresses import Address
 
 _BUCKETS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)

@@ -8,11 +8,11 @@ import numpy as np
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import eigenvector_indices
 from eigenloom.server.service.photographs import projected
-from eigenloom.server.space import axes
-from eigenloom.server.space.learning import gram_of, learning_curve
 from eigenloom.server.space.model import FaceModel, Label
-from eigenloom.server.space.recall import pixel_space, recall
-from eigenloom.server.space.recognition import recognise, thresholds_of
+from eigenloom.server.space.science import axes
+from eigenloom.server.space.science.learning import gram_of, learning_curve
+from eigenloom.server.space.science.recall import pixel_space, recall
+from eigenloom.server.space.science.recognition import recognise, thresholds_of
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.labels import pack_label, unpack_label
 from eigenloom.wire.raw import pack_picture, unpack_picture
@@ -60,7 +60,7 @@ def learning(model: FaceModel, request: pb.LearningRequest) -> pb.LearningReply:
 
 
 def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseReply:
-    from eigenloom.server.photos.eyes import NoFaceError
+    from eigenloom.server.photos.alignment.eyes import NoFaceError
 
     try:
         face = projected(model, request.photograph)

@@ -18,11 +18,11 @@ from threadpoolctl import threadpool_limits
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.service import logs
+from eigenloom.server.service.access.gate import Gate
+from eigenloom.server.service.access.protection import Protection
+from eigenloom.server.service.access.tokens import Tokens
 from eigenloom.server.service.catalogue import Catalogue
-from eigenloom.server.service.gate import Gate
-from eigenloom.server.service.protection import Protection
 from eigenloom.server.service.science_calls import ScienceCalls
-from eigenloom.server.service.tokens import Tokens
 from eigenloom.server.service.workers import Workers
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.v1.faces_pb2_grpc import add_FacesServicer_to_server

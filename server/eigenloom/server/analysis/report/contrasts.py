@@ -9,9 +9,9 @@ import numpy as np
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.server.analysis.splits import Codes, Marks
-from eigenloom.server.photos.labels import Label
+from eigenloom.server.photos.labels.labelling import Label
 from eigenloom.server.photos.notes import listed
-from eigenloom.server.space.axes import code_label
+from eigenloom.server.space.science.axes import code_label
 
 FEWEST_PERSONS = 6  # in each group
 

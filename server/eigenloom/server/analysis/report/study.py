@@ -23,11 +23,11 @@ from eigenloom.server.analysis.splits import (
     whole_persons,
 )
 from eigenloom.server.photos.face_set import FaceSet
-from eigenloom.server.photos.labels import Labelling
+from eigenloom.server.photos.labels.labelling import Labelling
 from eigenloom.server.photos.notes import listed
-from eigenloom.server.space.axes import person_numbers
-from eigenloom.server.space.fit import fit_model
+from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.science.axes import person_numbers
 
 MOST_FACES = 2000
 FEWEST_FACES = 12

@@ -8,11 +8,11 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.analysis.report.study import Study
-from eigenloom.server.photos.decoding import picture_of
-from eigenloom.server.photos.eye_table import read_eyes
-from eigenloom.server.photos.framing import Framing
-from eigenloom.server.photos.listing import list_photographs
-from eigenloom.server.photos.preparation import make_face
+from eigenloom.server.photos.alignment.eye_table import read_eyes
+from eigenloom.server.photos.alignment.framing import Framing
+from eigenloom.server.photos.alignment.preparation import make_face
+from eigenloom.server.photos.files.decoding import picture_of
+from eigenloom.server.photos.files.listing import list_photographs
 
 _MOST_AREA = 4  # times an aligned face's, which leaves the face itself about as many pixels
 

@@ -17,8 +17,8 @@ from eigenloom.server.analysis.report.content import (
 from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
 from eigenloom.server.analysis.report.unaligned import load_unaligned
 from eigenloom.server.analysis.splits import Codes, Marks, whole_persons
-from eigenloom.server.photos.framing import inner_face
-from eigenloom.server.space.recall import likeness
+from eigenloom.server.photos.alignment.framing import inner_face
+from eigenloom.server.space.science.recall import likeness
 
 TITLE = "With and without alignment"
 IDEA = (

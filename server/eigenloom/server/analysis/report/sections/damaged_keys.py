@@ -16,7 +16,7 @@ from eigenloom.server.analysis.report.content import (
 )
 from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
 from eigenloom.server.analysis.splits import Marks
-from eigenloom.server.space.recall import likeness, recall
+from eigenloom.server.space.science.recall import likeness, recall
 
 TITLE = "Recall from damaged keys"
 IDEA = (

@@ -14,7 +14,7 @@ from eigenloom.server.analysis.report.content import (
     Verdict,
 )
 from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
-from eigenloom.server.space.learning import learning_curve
+from eigenloom.server.space.science.learning import learning_curve
 
 TITLE = "Learning by error correction"
 IDEA = (

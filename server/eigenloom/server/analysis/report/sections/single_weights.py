@@ -19,7 +19,7 @@ from eigenloom.server.analysis.report.content import (
 from eigenloom.server.analysis.report.contrasts import FEWEST_PERSONS, Contrast
 from eigenloom.server.analysis.report.study import Study
 from eigenloom.server.photos.notes import note
-from eigenloom.server.space.axes import Axis, fit_axis
+from eigenloom.server.space.science.axes import Axis, fit_axis
 
 TITLE = "One weight and a threshold"
 IDEA = (

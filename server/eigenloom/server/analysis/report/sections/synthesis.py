@@ -13,7 +13,7 @@ from eigenloom.server.analysis.report.content import (
     Verdict,
 )
 from eigenloom.server.analysis.report.study import Study
-from eigenloom.server.space.recall import recall
+from eigenloom.server.space.science.recall import recall
 
 TITLE = "Faces as sums of eigenvectors"
 IDEA = (

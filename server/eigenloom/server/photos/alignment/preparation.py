@@ -1,0 +1,272 @@
+"""How one photograph becomes a face. A model keeps this, and treats new photographs alike."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.errors import InvalidInputError
+from eigenloom.formats.parts import PARTS, known_without
+from eigenloom.server.photos.alignment.eyes import (
+    NoFaceError,
+    check_in_frame,
+    check_on_face,
+    find_eyes,
+)
+from eigenloom.server.photos.alignment.framing import STANDARD_SIZE, Framing
+from eigenloom.server.photos.alignment.landmarks import Landmarks, pupils_of, read_landmarks
+from eigenloom.server.photos.alignment.template import (
+    Template,
+    check_against,
+    check_points,
+    find_landmarks,
+)
+from eigenloom.server.photos.files.decoding import (
+    LandmarkFileError,
+    UnusableError,
+    header_of,
+    picture_of,
+)
+
+FORMAT_VERSION = 1
+MAX_SIDE = 4096  # of a face that is cropped or resized
+CROPS = (0.25, 4)
+
+# A JPEG is decoded at no less than this many times the face's resolution, so that the coarse
+# filter of its decoder leaves no trace.
+_OVERSAMPLING = 1.4
+_STILL_ALIGNED = 0.1  # of the eye distance; the pupils found in London's aligned faces stray 0.02
+
+
+@dataclass(frozen=True)
+class Preparation:
+    align: str = "auto"  # or "none"
+    size: tuple[int, int] = STANDARD_SIZE  # the face's width and height
+    colour: bool = False
+    levels: int | None = None  # how many values, from black to white, a pixel may take
+    crop: float = 1.0  # above 1 is tighter
+    resize: bool = True  # without alignment: whether a photograph may have another size
+    template: Template | None = None  # a shape model aligns by all its landmarks, not the eyes
+    had_face_sized: bool = False  # some photographs had the face's size before they were aligned
+
+    def __post_init__(self) -> None:
+        if self.align not in ("auto", "none"):
+            raise InvalidInputError(f"--align is {self.align!r}. Choose auto or none.")
+        if self.resize and not all(1 <= side <= MAX_SIDE for side in self.size):
+            raise InvalidInputError(
+                f"--size is {self.size[0]}x{self.size[1]}. Give sides from 1 to {MAX_SIDE}."
+            )
+        if self.levels is not None and not 2 <= self.levels <= 256:
+            raise InvalidInputError(f"--levels is {self.levels}. Give a number from 2 to 256.")
+        if not CROPS[0] <= self.crop <= CROPS[1]:
+            raise InvalidInputError(
+                f"--crop is {self.crop:g}. Give a number from {CROPS[0]} to {CROPS[1]}."
+            )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The face's (H, W) or (H, W, 3)."""
+        width, height = self.size
+        return (height, width, 3) if self.colour else (height, width)
+
+    def to_json(self) -> dict[str, Any]:
+        stored = {"version": FORMAT_VERSION, **vars(self), "size": list(self.size)}
+        return {**stored, "template": self.template and self.template.to_json()}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Preparation":
+        fields = dict(stored)
+        if fields.pop("version", None) != FORMAT_VERSION:
+            raise InvalidInputError(
+                "The model prepares photographs in a way that this version of Eigenloom does not "
+                "know. Train it again."
+            )
+        try:
+            fields["size"] = tuple(fields["size"])
+            if fields.get("template"):
+                fields["template"] = Template.from_json(fields["template"])
+            return cls(**fields)
+        except (KeyError, TypeError, ValueError, IndexError) as error:
+            raise InvalidInputError(
+                "The model's record of how it prepares photographs is damaged. Train it again."
+            ) from error
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """A prepared photograph. `framing.from_photograph` carries its landmarks into the pixels."""
+
+    pixels: Pixels  # (H, W) or (H, W, 3)
+    framing: Framing | None = None  # None without alignment
+    landmarks: Landmarks | None = None  # those that placed the eyes: a file's, or the mesh
+    eyes_were_found: bool = False
+    points: Floats | None = None  # (k, 2): the landmarks in the pixels, where there is a template
+    was_face_sized: bool = False  # the photograph had the face's size before it was aligned
+
+
+def prepare_face(
+    photograph: bytes | Pixels,
+    preparation: Preparation,
+    *,
+    name: str = "the photograph",
+    landmarks: bytes | None = None,
+    place_template: Callable[[Floats], Floats] | None = None,
+    is_key: bool = False,
+) -> Face:
+    """Return the face of a photograph's file or pixels. Any thread may call this.
+
+    `landmarks` is the content of its .tem or .pts file. Unless there is a template, an array of
+    the face's shape is taken as an aligned face, and so is a file that seems to hold one.
+    `is_key` says that it came with a mask of the aligned face's pixels, which settles that.
+    `place_template` turns found landmarks into those of a template that came from files.
+    """
+    try:
+        if not isinstance(photograph, bytes):
+            _check_array(photograph)
+            if photograph.shape == preparation.shape and not preparation.template:
+                return Face(photograph)
+        if preparation.template:
+            return _face_for_template(photograph, preparation, landmarks, place_template)
+        if isinstance(photograph, bytes):
+            aligned = _already_aligned(photograph, preparation, landmarks is not None, is_key)
+            if aligned is not None:
+                return Face(aligned)
+        face = make_face(photograph, preparation, landmarks=landmarks)
+    except LandmarkFileError as error:
+        raise InvalidInputError(f"{name} {error}. Mend or remove the landmark file.") from error
+    except UnusableError as error:
+        raise InvalidInputError(f"{name} {error}.") from error
+    pixels = face.pixels
+    if pixels.shape != preparation.shape:
+        raise InvalidInputError(
+            f"{name} is {pixels.shape[1]} x {pixels.shape[0]}, but the model learned photographs "
+            f"of {preparation.size[0]} x {preparation.size[1]} as they were. Crop it to match "
+            "them, or train with --align auto."
+        )
+    return face
+
+
+def make_face(
+    photograph: bytes | Pixels,
+    preparation: Preparation,
+    *,
+    landmarks: bytes | None = None,
+    eyes: Floats | None = None,
+) -> Face:
+    """Prepare a photograph by its (2, 2) `eyes`, else its `landmarks`, else by finding them.
+
+    One that is neither aligned nor resized keeps its own size.
+    """
+    if preparation.align == "none":
+        return Face(_quantised(_unaligned(photograph, preparation), preparation.levels))
+    placed_by = picture = None
+    if eyes is None and landmarks is not None:
+        placed_by = read_landmarks(landmarks)
+        eyes = pupils_of(placed_by)
+    eyes_were_found = eyes is None
+    if eyes is None:
+        placed_by, eyes, picture = find_eyes(photograph)
+
+    framing = Framing.on_eyes(eyes, preparation.size, preparation.crop)
+    reduction = abs(framing.step) / _OVERSAMPLING
+    if picture is None or preparation.colour or picture.reduction > max(reduction, 1):
+        picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
+    if not eyes_were_found:
+        check_in_frame(eyes, picture.size)
+        if placed_by is not None:
+            check_on_face(eyes, picture, photograph)
+    pixels = _quantised(framing.cut(picture), preparation.levels)
+    return Face(
+        pixels, framing, placed_by, eyes_were_found, was_face_sized=picture.size == preparation.size
+    )
+
+
+def make_shaped_face(
+    photograph: bytes | Pixels, preparation: Preparation, landmarks: Landmarks, *, is_found: bool
+) -> Face:
+    """Prepare a photograph by fitting its landmarks, a file's or found, to the template."""
+    assert preparation.template is not None
+    framing = preparation.template.framing(landmarks.points, preparation.size)
+    reduction = abs(framing.step) / _OVERSAMPLING
+    picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
+    if not is_found:
+        check_against(landmarks, picture, photograph)
+    pixels = _quantised(framing.faded(framing.cut(picture), picture.size), preparation.levels)
+    return Face(pixels, framing, landmarks, points=framing.from_photograph(landmarks.points))
+
+
+def _already_aligned(
+    file: bytes, preparation: Preparation, has_landmarks: bool, is_key: bool
+) -> Pixels | None:
+    """Return the pixels of a saved face or key; or None for a photograph that must be prepared."""
+    size, is_rendered = header_of(file)
+    if size != preparation.size:
+        return None
+    pixels = np.asarray(picture_of(file, colour=preparation.colour).image)
+    if pixels.shape != preparation.shape:  # its EXIF data turned it
+        return None
+    if is_rendered or is_key:
+        return pixels
+    if preparation.align == "none" or has_landmarks:
+        return None
+    # In a key with a part blacked out, the eye finder would only guess.
+    if any(not pixels[~known_without(pixels.shape, part)].any() for part in PARTS):
+        return pixels
+    try:
+        eyes = find_eyes(file)[1]
+    except NoFaceError:
+        return pixels
+    if preparation.had_face_sized:
+        # It may be a learned photograph, and those were aligned however little that moved them.
+        return None
+    places = Framing.on_eyes(eyes, size, preparation.crop).from_photograph(eyes)
+    moves = np.linalg.norm(eyes - places, axis=1) / np.linalg.norm(places[1] - places[0])
+    return pixels if moves.mean() < _STILL_ALIGNED else None
+
+
+def _face_for_template(
+    photograph: bytes | Pixels,
+    preparation: Preparation,
+    file: bytes | None,
+    place_template: Callable[[Floats], Floats] | None,
+) -> Face:
+    template = preparation.template
+    assert template is not None
+    if file is not None:
+        given = read_landmarks(file)
+        # A model that found its own landmarks has no use for another template's.
+        if not template.is_found or len(given.points) == len(template.landmarks.points):
+            check_points(given)
+            return make_shaped_face(photograph, preparation, given, is_found=False)
+    found = find_landmarks(photograph)
+    if not template.is_found:
+        if place_template is None:
+            raise UnusableError("has no .tem or .pts file: give it one")
+        found = Landmarks(place_template(found.points))
+    return make_shaped_face(photograph, preparation, found, is_found=True)
+
+
+def _check_array(pixels: Pixels) -> None:
+    has_channels = pixels.ndim == 3 and pixels.shape[2] in (3, 4)
+    if pixels.dtype != np.uint8 or not pixels.size or not (pixels.ndim == 2 or has_channels):
+        raise UnusableError(
+            f"is a {pixels.dtype} array of shape {pixels.shape}: give uint8 (H, W) or (H, W, 3)"
+        )
+
+
+def _unaligned(photograph: bytes | Pixels, preparation: Preparation) -> Pixels:
+    image = picture_of(photograph, colour=preparation.colour).image
+    if preparation.resize and image.size != preparation.size:
+        image = ImageOps.fit(image, preparation.size, Image.Resampling.LANCZOS)
+    return np.asarray(image)
+
+
+def _quantised(pixels: Pixels, levels: int | None) -> Pixels:
+    if levels is None:
+        return pixels
+    step = 255 / (levels - 1)
+    table = np.rint(np.rint(np.arange(256) / step) * step).astype(np.uint8)
+    return table[pixels]

@@ -1,0 +1,1 @@
+"""Photographs on disk: finding and naming them, and reading their pixels."""

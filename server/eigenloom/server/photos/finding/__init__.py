@@ -1,0 +1,1 @@
+"""Finding a face and its landmarks in pixels, with Google's models."""

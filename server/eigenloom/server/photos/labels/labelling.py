@@ -1,0 +1,205 @@
+"""What is known of each face: whom it shows, and its values in tables of labels."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import TypeVar
+
+from eigenloom.errors import InvalidInputError
+from eigenloom.formats.numbers import is_missing, is_number
+from eigenloom.formats.tables import Table, read_table
+from eigenloom.server.photos.labels.layout import Layout, find_layout
+from eigenloom.server.photos.labels.matching import FaceFinder, Found
+from eigenloom.server.photos.labels.persons import (
+    RULES,
+    describe_persons,
+    infer_rule,
+    loose,
+    persons_by,
+    spelled_alike,
+)
+from eigenloom.server.photos.notes import listed, note
+
+Label = tuple[float | None, ...] | tuple[str | None, ...]
+Value = TypeVar("Value")
+
+# Above this share of numbers, the other cells of a column are taken for slips and not categories.
+_MOSTLY_NUMBERS = 0.6
+_LABEL_HEADINGS = {"label", "trait", "attribute", "measure", "variable", "dimension", "question"}
+_RATER = re.compile("rater|observer|participant|subject|judge|respondent", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(?:grand )?(?:mean|average|avg|median|sd|std|stdev|se|total|sum|count|min|max)\W?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Labelling:
+    persons: tuple[str, ...] | None = None
+    labels: dict[str, Label] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # sentences for the user
+
+
+def read_label_tables(paths: Iterable[Path]) -> list[Table]:
+    return [read_table(path, header_optional=False) for path in paths]
+
+
+def label_faces(
+    names: Sequence[str], tables: Sequence[Table] = (), person: str | None = None
+) -> Labelling:
+    """Join tables to the faces. `person` is folder, prefix, file or a column; None infers it."""
+    rule = person or infer_rule(names)
+    if rule is None:
+        persons = None
+        told = "Persons: the names leave them in doubt. Pass --person to say which faces are whose."
+    else:
+        persons = persons_by(rule, names) if rule in RULES else _persons_in(rule, tables, names)
+        told = f"{describe_persons(persons)}, {'by' if person else 'inferred as'} --person {rule}."
+    labelling = Labelling(persons, notes=[told])
+    if tables:
+        finder = FaceFinder(names, persons)
+        for table in tables:
+            _add_labels(labelling, table, find_layout(table, finder, names), names)
+    return labelling
+
+
+def _persons_in(column: str, tables: Sequence[Table], names: Sequence[str]) -> tuple[str, ...]:
+    holding = [t for t in tables if column.casefold() in map(str.casefold, t.columns)]
+    if not holding:
+        known = listed([heading for table in tables for heading in table.columns])
+        raise InvalidInputError(
+            f"--person is {column!r}. Give folder, prefix, file or a column of --labels"
+            + (f": {known}." if tables else ".")
+        )
+    table = holding[0]
+    layout = find_layout(table, FaceFinder(names), names)
+    if layout.column is None:
+        raise InvalidInputError(f"--person {column} needs a row for each face in {table.source}.")
+    cells = table.cells(column)
+    spelled = spelled_alike(cells, [loose(cell) for cell in cells])
+    given = _by_face(layout.found, [None if is_missing(c) else c for c in spelled], len(names))
+    unsettled = [name for name, each in zip(names, given, strict=True) if len(set(each)) != 1]
+    if unsettled:
+        raise InvalidInputError(
+            f"{table.source} gives no {column}, or more than one, for {listed(unsettled)}. "
+            "Give each face one."
+        )
+    return tuple(each[0] for each in given)
+
+
+def _add_labels(labelling: Labelling, table: Table, layout: Layout, names: Sequence[str]) -> None:
+    matched = [at for at, found in enumerate(layout.found) if found]
+    found = [layout.found[at] for at in matched]
+    notes: list[str] = []
+    if layout.column is None:
+        labels = _labels_along(table, matched, found, names, notes)
+        place, kind = "headings", "Columns"
+        strays = [table.columns[at] for at, each in enumerate(layout.found) if not each]
+    else:
+        rows = table.select(matched)
+        labels = {}
+        for at, heading in enumerate(table.columns):
+            if at != layout.column:
+                table.index(heading)  # refuses two columns of one name
+                labels[heading] = _label(heading, [(rows, at, found)], names, notes)
+        place, kind = f"column {table.columns[layout.column]}", "Rows"
+        strays = [
+            f"{row[layout.column]!r} (line {line})"
+            for row, line, each in zip(table.rows, table.lines, layout.found, strict=True)
+            if not each
+        ]
+    covered = {index for each in found for index in each}
+    empty = [name for name, label in labels.items() if all(value is None for value in label)]
+    added = []
+    for name in (name for name in labels if name not in empty):
+        added.append(f"{table.name}.{name}" if name in labelling.labels else name)
+        labelling.labels[added[-1]] = labels[name]
+    labelling.notes.append(
+        f"{table.source} names {len(covered)} of {len(names)} faces in its {place}. "
+        f"Labels: {listed(added) or 'none'}."
+    )
+    for heading, items in (
+        (f"{kind} of {table.source} that name no one face or person", strays),
+        (f"Faces not in {table.source}", [n for at, n in enumerate(names) if at not in covered]),
+        (f"Columns of {table.source} with no value for any face, left out", empty),
+    ):
+        labelling.notes.extend(note(heading, items))
+    labelling.notes.extend(notes)
+
+
+def _labels_along(
+    table: Table, columns: list[int], found: list[Found], names: Sequence[str], notes: list[str]
+) -> dict[str, Label]:
+    """Read a table with a column for each face. Its rows are raters, or else labels."""
+    headed = [at for at, name in enumerate(table.columns) if name.casefold() in _LABEL_HEADINGS]
+    worded = [
+        not any(is_number(row[at]) or is_missing(row[at]) for at in columns) for row in table.rows
+    ]
+    if not headed and columns[0] > 0 and any(worded) and not all(worded):
+        headed = [0]
+    if not headed:
+        table = _raters_of(table, columns, notes)
+    groups: dict[str, list[int]] = {}
+    for at, row in enumerate(table.rows):
+        groups.setdefault(row[headed[0]].casefold() if headed else table.name, []).append(at)
+    labels = {}
+    for name, indices in groups.items():
+        rows = table.select(indices)
+        parts = [(rows, at, [each] * len(indices)) for at, each in zip(columns, found, strict=True)]
+        labels[name] = _label(name, parts, names, notes)
+    return labels
+
+
+def _raters_of(table: Table, columns: list[int], notes: list[str]) -> Table:
+    """Return the rows to average, having made sure that they are raters."""
+    leads = table.cells(0) if columns[0] > 0 else [""] * len(table.rows)
+    summaries = [lead for lead in leads if _SUMMARY.fullmatch(lead)]
+    if len(summaries) < len(leads):
+        notes += note(f"Summary rows of {table.source}, left out", summaries)
+        kept = [at for at, lead in enumerate(leads) if lead not in summaries]
+        table, leads = table.select(kept), [leads[at] for at in kept]
+    words = {lead for lead in leads if lead and not re.search(r"\d", lead)}
+    if len(words) == len(leads) > 1 and not _RATER.match(table.columns[0]):
+        raise InvalidInputError(
+            f"The rows of {table.source} ({listed(leads[:3])}) may be labels to keep apart, or "
+            "raters to average. Head their column label or rater."
+        )
+    if len(leads) > 1:
+        notes.append(f"Its {len(leads)} rows are taken for raters, and averaged.")
+    return table
+
+
+def _label(
+    name: str, parts: list[tuple[Table, int, list[Found]]], names: Sequence[str], notes: list[str]
+) -> Label:
+    """Make one label from some columns, each with the faces that its cells belong to."""
+    cells = [cell for table, column, _ in parts for cell in table.cells(column)]
+    found = [each for _, _, faces in parts for each in faces]
+    numeric = {cell: is_number(cell) for cell in set(cells) if not is_missing(cell)}
+    kinds = [numeric[cell] for cell in cells if cell in numeric]
+    if sum(kinds) >= _MOSTLY_NUMBERS * len(kinds):
+        numbers = [value for table, column, _ in parts for value in table.numbers(column)]
+        if any(value is not None and not math.isfinite(value) for value in numbers):
+            raise InvalidInputError(f"{parts[0][0].source} holds an infinite {name}. Write NA.")
+        return tuple(fmean(each) if each else None for each in _by_face(found, numbers, len(names)))
+
+    tidy = [" ".join(cell.split()) for cell in cells]
+    spelled = spelled_alike(tidy, [cell.casefold() for cell in tidy])
+    given = _by_face(found, [None if is_missing(c) else c for c in spelled], len(names))
+    if any(kinds):
+        notes.append(f"{name} mixes numbers with words, so it is read as categories.")
+    torn = [face for face, each in zip(names, given, strict=True) if len(set(each)) > 1]
+    notes += note(f"Rows disagree on {name}, so it is left unknown for", torn)
+    return tuple(each[0] if len(set(each)) == 1 else None for each in given)
+
+
+def _by_face(found: list[Found], values: Sequence[Value | None], count: int) -> list[list[Value]]:
+    gathered: list[list[Value]] = [[] for _ in range(count)]
+    for faces, value in zip(found, values, strict=True):
+        if value is not None:
+            for index in faces:
+                gathered[index].append(value)
+    return gathered

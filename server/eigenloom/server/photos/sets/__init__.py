@@ -1,0 +1,1 @@
+"""Public sets of faces that Eigenloom can fetch."""

@@ -1,0 +1,174 @@
+"""The token file. It holds each token's hash, so reading it lets nobody in."""
+
+import hashlib
+import json
+import logging
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from eigenloom.errors import (
+    TOKEN_PREFIX,
+    AuthenticationError,
+    InvalidInputError,
+    NotFoundError,
+)
+from eigenloom.server.service.access.private_files import write_private
+from eigenloom.server.service.stamps import Stamp, stamp_of
+from eigenloom.wire import limits
+from eigenloom.wire.invitations import TOKEN_BYTES
+
+FORMAT_VERSION = 1
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What one token allows."""
+
+    name: str
+    models: tuple[str, ...] | None = None  # None is every model, present and future
+    streams: int = limits.STREAMS
+    revoked: bool = False
+
+    def __post_init__(self) -> None:
+        # A name goes into logs, and names a file.
+        if not re.fullmatch(r"\w[\w.@-]{0,63}", self.name) or TOKEN_PREFIX in self.name:
+            raise InvalidInputError(
+                f"{self.name!r} cannot name a token. Use up to 64 letters, digits and . @ - _"
+            )
+        if self.streams < 1:
+            raise InvalidInputError(f"A token needs at least 1 stream, not {self.streams}.")
+
+    def covers(self, model: str) -> bool:
+        return self.models is None or model in self.models
+
+
+@dataclass
+class TokenFile:
+    grants: dict[str, Grant] = field(default_factory=dict)  # by the hash of the token
+    address: str = ""  # that invitations give, with `trust`
+    trust: str = ""
+
+    @classmethod
+    def read(cls, path: Path) -> "TokenFile":
+        if not path.exists():
+            raise InvalidInputError(
+                f"There is no token file at {path}. Make one with `eigenloom-server token add`."
+            )
+        try:
+            facts = json.loads(path.read_bytes())
+            if facts["version"] != FORMAT_VERSION:
+                raise ValueError(
+                    f"it has format version {facts['version']!r}, not {FORMAT_VERSION}"
+                )
+            grants = {key: _grant(**entry) for key, entry in facts["tokens"].items()}
+            return cls(grants, str(facts["address"]), str(facts["trust"]))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise InvalidInputError(
+                f"{path} is damaged or is not a token file ({error}). Restore it, or remove it "
+                "and add the tokens again."
+            ) from error
+
+    @classmethod
+    @contextmanager
+    def editing(cls, path: Path) -> Iterator["TokenFile"]:
+        """Yield the file, or an empty one, and write it back."""
+        from filelock import FileLock
+
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        # Without the lock, adding one token could undo the revoking of another.
+        with FileLock(path.with_name(f".{path.name}.lock"), mode=0o600):
+            tokens = cls.read(path) if path.exists() else cls()
+            yield tokens
+            facts = asdict(tokens)
+            facts = {"version": FORMAT_VERSION, "tokens": facts.pop("grants"), **facts}
+            write_private(path, json.dumps(facts, indent=2).encode() + b"\n")
+
+    def add(self, grant: Grant) -> str:
+        """Return a new token."""
+        if self._key_of(grant.name):
+            raise InvalidInputError(
+                f"There is already a token named {grant.name!r}. Revoke it, or use another name."
+            )
+        token = TOKEN_PREFIX + secrets.token_hex(TOKEN_BYTES)
+        self.grants[key_of(token)] = grant
+        return token
+
+    def revoke(self, name: str) -> Grant:
+        """Mark a token, which stays in the file so that its holder can be told why it fails."""
+        key = self._key_of(name)
+        if key is None:
+            raise NotFoundError(
+                f"No token in use is named {name!r}. See `eigenloom-server token list`."
+            )
+        self.grants[key] = replace(self.grants[key], revoked=True)
+        return self.grants[key]
+
+    def _key_of(self, name: str) -> str | None:
+        for key, grant in self.grants.items():
+            if not grant.revoked and grant.name.casefold() == name.casefold():
+                return key
+        return None
+
+
+def key_of(token: str) -> str:
+    """Tokens are random and long, so a quick hash is as safe as a slow one."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _grant(name: str, models: list[str] | None, streams: int, revoked: bool) -> Grant:
+    if models is not None and not (
+        isinstance(models, list) and all(isinstance(model, str) for model in models)
+    ):
+        raise ValueError(f"the models of {name!r} are not a list of names")
+    if not (isinstance(streams, int) and isinstance(revoked, bool)):
+        raise ValueError(f"{name!r} needs a whole number of streams, and true or false for revoked")
+    return Grant(name, None if models is None else tuple(models), streams, revoked)
+
+
+class Tokens:
+    """A running server's view of a token file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._stamp: Stamp | None = stamp_of(path)
+        self._grants: dict[str, Grant] | None = TokenFile.read(path).grants
+
+    def refresh(self) -> bool:
+        """Read the file if it has changed, and say whether it had."""
+        stamp = stamp_of(self._path)
+        if stamp == self._stamp and self._grants is not None:
+            return False
+        news, self._stamp = stamp != self._stamp, stamp
+        try:
+            self._grants = TokenFile.read(self._path).grants
+        except (InvalidInputError, OSError) as error:
+            # The edit that broke it may have been a revocation, so the old tokens cannot stand.
+            self._grants = None
+            if news:
+                _log.error("Refusing every token: %s", error)
+        else:
+            _log.info("Read %s again", self._path)
+        return news
+
+    def grant(self, key: str | None) -> Grant:
+        """Return what the token with this hash allows, or raise."""
+        advice = "Ask the server's administrator for an invitation, and connect with that."
+        if key is None:
+            raise AuthenticationError(f"This server needs a token, and none was given. {advice}")
+        if self._grants is None:
+            raise AuthenticationError(
+                "The server cannot read its token file, so it lets nobody in. Tell its "
+                "administrator."
+            )
+        grant = self._grants.get(key)
+        if grant is None:
+            raise AuthenticationError(f"This server does not know that token. {advice}")
+        if grant.revoked:
+            raise AuthenticationError(f"The token {grant.name!r} has been revoked. {advice}")
+        return grant

@@ -1,0 +1,1 @@
+"""From aligned faces to a model's eigenvectors."""

@@ -1,0 +1,1 @@
+"""What is asked of a fitted model: recall, learning, recognition and axes."""

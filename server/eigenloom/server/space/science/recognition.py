@@ -1,0 +1,87 @@
+"""The article's recogniser: is a picture a face, and whose?
+
+Distances are root-mean-square differences, in grey levels.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.errors import InvalidInputError
+from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.science.calibration import FORMAT_VERSION, calibrate, contrast
+
+__all__ = ["Recognition", "calibrate", "recognise", "thresholds_of"]
+
+
+@dataclass(frozen=True, eq=False)
+class Recognition:
+    is_face: bool
+    identity: str | None
+    verdict: str  # a sentence that gives the reason
+    distance: float  # from face space
+    faces: list[tuple[str, float]]  # learned ones and their distances, nearest first
+    persons: list[tuple[str, float]]  # each as near as their nearest face
+    weights: Floats  # (rank,)
+
+
+def thresholds_of(model: FaceModel) -> Mapping[str, Any]:
+    if model.thresholds.get("version") != FORMAT_VERSION:
+        raise InvalidInputError(
+            "The model has no thresholds for recognition that this version of Eigenloom can use. "
+            "Train it again."
+        )
+    return model.thresholds
+
+
+def recognise(
+    model: FaceModel, face: Pixels, landmarks: Floats | None = None, count: int = 5
+) -> Recognition:
+    """Judge an aligned (*shape) face, and list the `count` nearest learned faces and persons."""
+    space, points = model.space, None if landmarks is None else landmarks[None]
+    weights = space.project(face[None], points)[0]
+    residual = space.features(face[None], points) - space.features_of(weights[None])
+    distance = math.sqrt(np.square(residual).sum(dtype=np.float64) / space.size)
+
+    learned = np.flatnonzero(model.learned)
+    offsets = model.profiles[learned] - weights
+    within = np.einsum("ij,ij->i", offsets, offsets) * space.gain**2 / space.size
+    # Without the part outside face space, a stranger shrinks toward the mean and seems near to all.
+    distances = np.sqrt(within + distance**2)
+    ranked = [(learned[at], float(distances[at])) for at in np.argsort(distances, kind="stable")]
+    by_person: dict[str, float] = {}
+    if model.persons:
+        for index, between in ranked:
+            by_person.setdefault(model.persons[index], between)
+    faces = [(model.faces[index], between) for index, between in ranked[:count]]
+    persons = [*by_person.items()]
+
+    thresholds = thresholds_of(model)
+    identity = None
+    if doubt := _why_not_a_face(thresholds, distance, distance / contrast(face)):
+        verdict = f"Not a face like the learned ones: {doubt}."
+    elif (limit := thresholds["identity"]) is None:
+        verdict = f"A face, nearest to {model.faces[ranked[0][0]]}. {thresholds['note']}"
+    elif persons[0][1] > limit:
+        name, between = persons[0]
+        verdict = f"A stranger: the nearest person, {name}, is at {between:.1f}, past {limit:.1f}."
+    else:
+        identity, between = persons[0]
+        verdict = f"{identity}, at {between:.1f}; a stranger would be past {limit:.1f}."
+    return Recognition(not doubt, identity, verdict, distance, faces, persons[:count], weights)
+
+
+def _why_not_a_face(thresholds: Mapping[str, Any], distance: float, relative: float) -> str:
+    if distance > thresholds["face"]:
+        return f"it is {distance:.1f} from face space, past {thresholds['face']:.1f}"
+    # A wall, blank or shaded, is nearer to face space than most faces, by having so little in it.
+    if relative > thresholds["relative"]:
+        return (
+            f"its distance from face space is {relative:.2f} of its own contrast, "
+            f"past {thresholds['relative']:.2f}"
+        )
+    return ""

@@ -1,0 +1,26 @@
+"""The model that some of a set's faces would make, from the set's Gram matrix alone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenloom.arrays import Floats
+from eigenloom.server.space.fitting.decomposition import gram_eigenvectors
+
+
+def refit(gram: Floats, learned: NDArray[np.bool_], *, centre: bool) -> tuple[Floats, Floats]:
+    """Return every face's (n, rank) weights, and its (n,) squared distance from the origin.
+
+    Both are in the units of the (n, n) dot products. Without `centre`, the eigenvectors are those
+    of the learned faces at unit length.
+    """
+    chosen = np.flatnonzero(learned)
+    values, vectors = gram_eigenvectors(gram[np.ix_(chosen, chosen)], centre=centre)
+    products, squares = gram[:, chosen], gram.diagonal()
+    if centre:
+        with_mean = products.mean(axis=1)
+        mean_square = with_mean[chosen].mean()
+        products += mean_square - with_mean[:, None] - with_mean[chosen]
+        squares = squares - 2 * with_mean + mean_square
+    else:
+        products /= np.sqrt(np.where(squares > 0, squares, 1))[chosen]
+    return products @ (vectors.T / np.sqrt(values)), squares
