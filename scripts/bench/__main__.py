@@ -11,6 +11,7 @@ from scripts.bench.rows import HEADINGS, markdown
 PARTS = (
     *("traffic", "latency", "crowd", "batches", "window"),
     *("photos", "fitting", "shape", "shape_live", "science", "evaluation", "stimuli", "studies"),
+    *("commands", "library", "training", "analysis", "service", "actions", "experiments"),
 )
 
 

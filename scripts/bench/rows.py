@@ -16,12 +16,14 @@ class Row:
     at_least: float | None = None
     at_most: float | None = None
     more_is_better: bool = False
+    floor: bool = False  # the peer is a floor, and the ratio is how many times it we take
 
     @property
     def ratio(self):
         if self.peer is None:
             return None
-        return self.ours / self.peer if self.more_is_better else self.peer / self.ours
+        inverse = self.more_is_better or self.floor
+        return self.ours / self.peer if inverse else self.peer / self.ours
 
     def cells(self):
         judged = self.ours if self.peer is None else self.ratio
@@ -36,12 +38,12 @@ class Row:
             str(self.case),
             f"{_figure(self.ours)} {self.unit}",
             "" if self.peer is None else f"{self.peer_name}: {_figure(self.peer)}",
-            "" if self.peer is None else f"{_figure(self.ratio)}x",
+            "" if self.peer is None else f"{_figure(self.ratio)}x{' the floor' * self.floor}",
             target + ("" if met else " **missed**"),
         ]
 
 
-HEADINGS = ["Measure", "Case", "Eigenloom", "Peer", "Better by", "Target"]
+HEADINGS = ["Measure", "Case", "Eigenloom", "Peer or floor", "Ratio", "Target"]
 
 
 def markdown(cells):
