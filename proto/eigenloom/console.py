@@ -3,10 +3,12 @@
 import argparse
 import io
 import sys
-from collections.abc import Sequence
-from typing import NoReturn, Protocol
+from collections.abc import Callable, Sequence
+from typing import NoReturn, Protocol, TypeVar
 
-from eigenloom.errors import EigenloomError, without_tokens
+from eigenloom.errors import EigenloomError, InvalidInputError, without_tokens
+
+Value = TypeVar("Value")
 
 
 class Command(Protocol):
@@ -24,6 +26,18 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {without_tokens(message)} (see {self.prog} --help)\n")
 
 
+def option(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """Make a parser an option's `type`. argparse would otherwise hide its error's text."""
+
+    def parsed(text: str) -> Value:
+        try:
+            return parse(text)
+        except InvalidInputError as error:
+            raise argparse.ArgumentTypeError(str(error)) from error
+
+    return parsed
+
+
 def install_line(extra: str) -> str:
     """Say how to add an optional part of Eigenloom."""
     return f'In a clone of Eigenloom, run: pip install ".[{extra}]"'
@@ -38,9 +52,8 @@ def run_program(
     """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                errors="backslashreplace"
-            )  # names may not fit the console's encoding
+            # Names may not fit the console's encoding.
+            stream.reconfigure(errors="backslashreplace")
     parser = _Parser(prog=name, description=summary)
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in commands:

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import EigenloomError, InvalidInputError, ModelMismatchError
-from eigenloom.formats.files import PNG_KEY, replacing
+from eigenloom.formats.files import PICTURE_SUFFIXES, PNG_KEY, replacing
 from eigenloom.formats.tables import Table, read_table, write_table
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.weights import Tone, checked, pack_tone
@@ -18,7 +18,6 @@ from eigenloom.wire.weights import Tone, checked, pack_tone
 FORMAT_VERSION = 1
 
 _NUMBERED = re.compile(r"(\D*?)\s*(\d{1,9})")
-PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm"}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
 
+PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm"}
+
 PNG_KEY = "eigenloom"
 """The text entry in which a rendered PNG carries its weights."""
 
@@ -30,10 +32,14 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def safe_stem(name: str) -> str:
+    """Return a short part of a file's name that suits any system. It may be empty."""
+    # ASCII, because a locale may allow no more, and systems store accents in different forms.
+    bare = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w+-]+", "_", bare)[:50].strip("_")
+
+
 def numbered_stems(names: Sequence[str]) -> list[str]:
     """Return distinct file stems, such as `007-s1_7`, that sort in order and suit any system."""
     digits = len(str(len(names)))
-    # ASCII, because a locale may allow no more, and systems store accents in different forms.
-    bare = (unicodedata.normalize("NFKD", n).encode("ascii", "ignore").decode() for n in names)
-    plain = (re.sub(r"[^\w+-]+", "_", name)[:50].strip("_") for name in bare)
-    return [f"{n:0{digits}}-{name}".rstrip("-") for n, name in enumerate(plain, 1)]
+    return [f"{n:0{digits}}-{safe_stem(name)}".rstrip("-") for n, name in enumerate(names, 1)]

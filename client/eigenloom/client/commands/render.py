@@ -6,9 +6,10 @@ Each PNG is exact, and carries its weights and its model's hash.
 import argparse
 from pathlib import Path
 
-from eigenloom.client import Model, SavedWeights, saved
+from eigenloom.client import Model, SavedWeights
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import PICTURE_SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
         weights, tone = chosen.weights, arguments.tone or chosen.tone
         if arguments.eigenvectors is not None:
             weights = model.subset(weights, arguments.eigenvectors)
-        if output.suffix.lower() not in saved.PICTURE_SUFFIXES:
+        if output.suffix.lower() not in PICTURE_SUFFIXES:
             if any(output.glob("*.png")):
                 raise InvalidInputError(f"{output} already holds pictures. Name a new folder.")
             model.save_all(output, weights, tone, chosen.names)
