@@ -18,8 +18,8 @@ from eigenloom.server.photos.sets.orl import builtin_faces
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from scripts.bench.rows import Row
-from tests.desktop import Desktop, eventually
-from tests.servers import ServerProcess
+from tests.desktop import Desktop
+from tests.servers import ServerProcess, eventually
 
 SCREEN = (1920, 1080)
 SHAPE = (640, 512, 3)

@@ -10,8 +10,9 @@ import pytest
 from PIL import Image
 
 from eigenloom.client.window.layout import lay_out
-from tests.desktop import Desktop, eventually
+from tests.desktop import Desktop
 from tests.pictures import assert_same_picture, true_picture
+from tests.servers import eventually
 
 SIZE = (1280, 720)
 

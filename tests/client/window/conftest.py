@@ -5,9 +5,9 @@ import pygame
 import pytest
 from pygame.event import Event
 
-from eigenloom.client.window.choices import View
-from eigenloom.client.window.interaction import Key
-from eigenloom.client.window.screen import settle
+from eigenloom.client.window.running import settle
+from eigenloom.client.window.state.choices import View
+from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.window import Window
 
 
@@ -16,21 +16,23 @@ class User:
 
     def __init__(self, server, size=(1280, 720), **options):
         self.window = Window(server, **options)
-        self.session = self.window.session
+        self.controller = self.window.controller
         self.surface = pygame.Surface(size, depth=32)
         self.window.draw_on(self.surface)
         settle(self.window)
 
     @property
     def state(self):
-        return self.session.state
+        return self.controller.state
 
     @property
     def texts(self):
         return [widget.text for widget in self.window.widgets if hasattr(widget, "text")]
 
     def widget(self, name, item=0):
-        return next(widget for widget in self.window.widgets if widget.key == Key(name, item))
+        return next(
+            widget for widget in self.window.widgets if widget.control == Control(name, item)
+        )
 
     def send(self, *events, wait=True):
         changed = self.window.step(list(events))
@@ -74,7 +76,7 @@ class User:
         return np.swapaxes(pygame.surfarray.array3d(part), 0, 1)
 
     def image(self, canvas):
-        return self.session.canvases[canvas].canvas.image
+        return self.controller.canvases[canvas].canvas.image
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import numpy as np
 import pygame
 import pytest
 
-from eigenloom.client.window.pictures import dither, picture_surface
-from eigenloom.client.window.state import Mode
+from eigenloom.client.window.drawing.pictures import dither, picture_surface
+from eigenloom.client.window.state.choices import Mode
 
 
 def shown(pixels, size, mode, pan=(0, 0)):

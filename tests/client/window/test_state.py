@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eigenloom.client.window import readings
-from eigenloom.client.window.faces import Face, chosen
-from eigenloom.client.window.interaction import Editor, Key
-from eigenloom.client.window.sliders import Span
-from eigenloom.client.window.state import Mode, State
+from eigenloom.client.window.remote.meter import Meter
+from eigenloom.client.window.scene import readings
+from eigenloom.client.window.state.choices import Mode
+from eigenloom.client.window.state.faces import Face, chosen
+from eigenloom.client.window.state.interaction import Control, Editor
+from eigenloom.client.window.state.sliders import Span
+from eigenloom.client.window.state.work import State
 from eigenloom.errors import InvalidInputError
 
 
@@ -135,14 +137,16 @@ def test_a_typed_value_that_is_no_weight_is_refused(text):
 
 
 def test_typing_replaces_the_selection_and_then_goes_in_at_the_caret():
-    editor = Editor(Key("face"), "12", 2, selected=True).typed("3").typed("5").moved(-1).typed("4")
+    editor = (
+        Editor(Control("face"), "12", 2, selected=True).typed("3").typed("5").moved(-1).typed("4")
+    )
     assert editor.text == "345"
     assert editor.erased(forward=False).text == "35"
     assert editor.erased(forward=True).text == "34"
 
 
 def test_the_meter_gives_bytes_a_second_each_way():
-    meter = readings.Meter(SimpleNamespace(bytes_sent=100, bytes_received=1000), now_s=10)
+    meter = Meter(SimpleNamespace(bytes_sent=100, bytes_received=1000), now_s=10)
     meter.read(SimpleNamespace(bytes_sent=300, bytes_received=26_000), now_s=12)
     assert readings.rate_text(meter.sent_per_s) == "100 B/s"
     assert readings.rate_text(meter.received_per_s) == "12.5 kB/s"

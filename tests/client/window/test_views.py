@@ -15,8 +15,8 @@ from pygame.event import Event
 
 from eigenloom.client import connect
 from eigenloom.client.window import theme
-from eigenloom.client.window.choices import AVERAGE, View
-from eigenloom.client.window.widgets import Button, CheckBox, Field, Gauge, Label, Picture, Readout
+from eigenloom.client.window.state.choices import AVERAGE, View
+from eigenloom.client.window.widgets import Button, CheckBox, Field, Gauge, Picture, Readout, Text
 from eigenloom.errors import AuthenticationError
 from eigenloom.server.photos.alignment.landmarks import read_landmarks
 from eigenloom.server.photos.face_set import SHAPE_OPTIONS, load_faces
@@ -128,7 +128,7 @@ def test_the_map_moves_a_face_to_the_mouse_even_on_axes_that_are_not_square(open
     user.click("across")
     user.type("second\n")
     plot = user.widget("map").box
-    found = user.session.findings.face_map(plot[2:], 1)
+    found = user.controller.enquiries.face_map(plot[2:], 1)
     x, y = found.points[14].round().astype(int).tolist()
     assert np.abs(user.pixels(plot)[y, x] - np.array(theme.CATEGORIES[1])).max() < 25
     user.drag(plot.centre, (plot.x + x, plot.y + y))
@@ -149,7 +149,7 @@ def test_a_dropped_photograph_is_reconstructed_recognised_and_recalled(open_on, 
     assert model.faces[12] in user.texts
     assert np.abs(user.image(0) - face).max() <= 1
     user.click("hidden", 4)
-    assert not user.session.findings.recalled().key[:, :23].any()
+    assert not user.controller.enquiries.recalled().key[:, :23].any()
     assert np.abs(user.widget("recall").pixels - face).max() <= 2
     user.click("hebbian")
     assert np.abs(user.widget("recall").pixels - face).mean() > 5
@@ -166,7 +166,7 @@ def dropping(served, tmp_path):
 def test_a_slow_photograph_goes_where_it_was_dropped_and_before_an_undo(open_on, dropping):
     user, arrived = open_on("plain"), threading.Event()
     before = user.state.desk.faces
-    user.session.worker.submit(arrived.wait, bool)
+    user.controller.worker.submit(arrived.wait, bool)
     user.send(dropping, wait=False)
     user.click("canvas", 3, wait=False)
     user.press(pygame.K_z, pygame.KMOD_CTRL, wait=False)
@@ -182,7 +182,7 @@ def test_a_canvas_is_never_examined_by_the_model_that_opens_meanwhile(open_on):
     user, arrived = open_on("plain"), threading.Event()
     first = user.state
     user.show("Photograph")
-    user.session.worker.submit(arrived.wait, bool)
+    user.controller.worker.submit(arrived.wait, bool)
     user.type("mmany\n", wait=False)
     user.click("examine", wait=False)
     arrived.set()
@@ -204,7 +204,7 @@ def test_keys_do_not_go_to_a_list_that_a_dropped_photograph_has_hidden(open_on, 
 def test_a_file_that_is_no_photograph_gets_a_message(user, tmp_path):
     (tmp_path / "notes.png").write_text("not a picture")
     user.send(Event(pygame.DROPFILE, file=str(tmp_path / "notes.png")))
-    assert "notes.png" in user.session.interaction.message.text
+    assert "notes.png" in user.controller.interaction.message.text
     assert not user.state.can_undo
 
 
@@ -267,7 +267,7 @@ def test_figure_four_of_a_shape_model_shows_both_kinds_of_eigenvector(open_on):
 def test_no_view_has_parts_that_overlap_or_leave_the_panel(open_on, model, size):
     user, solid = (
         open_on(model, size=size),
-        (Button, CheckBox, Field, Gauge, Label, Picture, Readout),
+        (Button, CheckBox, Field, Gauge, Text, Picture, Readout),
     )
     user.show("Photograph")
     user.click("examine")

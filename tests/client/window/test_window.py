@@ -8,12 +8,11 @@ from pygame.event import Event
 
 from eigenloom.client import InvalidInputError, connect
 from eigenloom.client.window import open_window, save_figures
-from eigenloom.client.window.drawing import Painter
+from eigenloom.client.window.drawing.compositor import Compositor
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
-from tests.desktop import eventually
 from tests.pictures import assert_same_picture, psnr, true_picture
-from tests.servers import ServerProcess
+from tests.servers import ServerProcess, eventually
 
 
 def test_figure_five_is_two_eigenvectors_and_their_sums(server, sit_at, models):
@@ -70,8 +69,8 @@ def test_a_subset_can_be_widened_again_and_waits_for_its_face(user, models):
 def test_a_mistake_gets_a_message_and_changes_nothing(user, typed, message):
     before = user.state.desk
     user.type(typed)
-    assert message in user.session.interaction.message.text
-    assert user.session.interaction.message.text in user.texts
+    assert message in user.controller.interaction.message.text
+    assert user.controller.interaction.message.text in user.texts
     assert user.state.desk == before
 
 
@@ -138,8 +137,8 @@ def test_a_saved_canvas_is_restored_by_dropping_it_on_its_own_model_only(user, t
     assert np.array_equal(user.image(3), np.asarray(Image.open(paths[0])))
     user.type("morl\n")
     user.send(drop)
-    assert user.session.interaction.message.error
-    assert not user.session.refusal
+    assert user.controller.interaction.message.error
+    assert not user.controller.refusal
     assert not user.state.can_undo
 
 
@@ -147,7 +146,7 @@ def test_the_work_on_a_model_is_there_on_coming_back(user):
     user.type("r")
     before = user.image(0)
     user.click("model")
-    user.click("menu", user.session.models.index("colour"))
+    user.click("menu", user.controller.models.index("colour"))
     assert user.image(0).shape == (61, 47, 3)
     user.type("mpap\n")
     assert np.array_equal(user.image(0), before)
@@ -177,7 +176,7 @@ def test_after_any_input_the_screen_is_as_if_drawn_afresh_and_canvases_are_true(
     keys = [pygame.K_TAB, pygame.K_RETURN, pygame.K_ESCAPE, pygame.K_PAGEDOWN, pygame.K_PAGEUP]
     keys += [pygame.K_LEFT, pygame.K_UP, pygame.K_DOWN, pygame.K_DELETE, pygame.K_z, pygame.K_y]
     for n in range(1, 151):
-        point = chance.choice([w for w in user.window.widgets if w.key]).box.centre
+        point = chance.choice([w for w in user.window.widgets if w.control]).box.centre
         mod = chance.choice([0, 0, pygame.KMOD_SHIFT, pygame.KMOD_CTRL])
         events = [
             Event(pygame.MOUSEMOTION, pos=point),
@@ -190,7 +189,7 @@ def test_after_any_input_the_screen_is_as_if_drawn_afresh_and_canvases_are_true(
         user.send(*chance.choices(events, k=4), wait=n % 50 == 0)
         if n % 50 == 0:
             afresh = pygame.Surface(user.surface.get_size(), depth=32)
-            Painter(afresh, user.window.layout.scale).paint(user.window.widgets)
+            Compositor(afresh, user.window.layout.scale).paint(user.window.widgets)
             assert afresh.get_buffer().raw == user.surface.get_buffer().raw
             for canvas, face in enumerate(user.state.desk.faces):
                 expected = user.state.model.render(face.weights, face.tone)

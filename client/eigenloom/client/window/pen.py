@@ -7,8 +7,7 @@ from pathlib import Path
 import pygame
 
 from eigenloom.client.window.layout import Box
-from eigenloom.client.window.theme import Colour, Type
-from eigenloom.client.window.widgets import Align
+from eigenloom.client.window.theme import Align, Colour, Type
 
 # SDL puts each glyph on a whole pixel, which spaces small type unevenly, and it has no smooth
 # shapes at all.

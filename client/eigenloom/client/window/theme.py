@@ -1,7 +1,8 @@
 """The window's colours and type. The greys are neutral, so that they tint no face."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+Align = Literal["left", "centre", "right"]
 Colour = tuple[int, int, int]
 
 BAR: Colour = (25, 25, 25)

@@ -5,20 +5,18 @@ from typing import Literal
 
 from eigenloom.arrays import Pixels
 from eigenloom.client.window import theme
-from eigenloom.client.window.interaction import Editor, Key
 from eigenloom.client.window.layout import Box
-from eigenloom.client.window.state import Mode
-from eigenloom.client.window.theme import Colour, Type
-
-Align = Literal["left", "centre", "right"]
+from eigenloom.client.window.state.choices import Mode
+from eigenloom.client.window.state.interaction import Control, Editor
+from eigenloom.client.window.theme import Align, Colour, Type
 
 
 @dataclass(frozen=True)
 class Widget:
-    """Drawn only inside its box. One with a key answers to the mouse."""
+    """Drawn only inside its box. One that is a control answers to the mouse."""
 
     box: Box
-    key: Key | None = field(default=None, kw_only=True)
+    control: Control | None = field(default=None, kw_only=True)
     hover: bool = field(default=False, kw_only=True)
     focus: bool = field(default=False, kw_only=True)
 
@@ -36,7 +34,7 @@ class Veil(Widget):
 
 
 @dataclass(frozen=True)
-class Label(Widget):
+class Text(Widget):
     text: str
     colour: Colour = theme.TEXT
     type: Type = theme.BODY
@@ -116,4 +114,4 @@ class Picture(Widget):
 
 def widget_at(widgets: list[Widget], point: tuple[int, int]) -> Widget | None:
     """Return the topmost widget at `point` that answers to the mouse."""
-    return next((w for w in reversed(widgets) if w.key and w.box.holds(point)), None)
+    return next((w for w in reversed(widgets) if w.control and w.box.holds(point)), None)

@@ -6,16 +6,15 @@ from pathlib import Path
 import pygame
 
 from eigenloom.client import Server
-from eigenloom.client.window import keyboard
-from eigenloom.client.window.choices import View
-from eigenloom.client.window.drawing import Painter
+from eigenloom.client.window.controller import Controller
+from eigenloom.client.window.drawing.compositor import Compositor
+from eigenloom.client.window.drawing.pictures import side_by_side
+from eigenloom.client.window.input import keyboard
+from eigenloom.client.window.input.mouse import Mouse
 from eigenloom.client.window.layout import lay_out
-from eigenloom.client.window.mouse import Mouse
-from eigenloom.client.window.pictures import side_by_side
-from eigenloom.client.window.scene import scene
-from eigenloom.client.window.session import Session
-from eigenloom.client.window.sliders import SLIDERS_PER_PAGE
-from eigenloom.client.window.state import Mode
+from eigenloom.client.window.scene.screen import scene
+from eigenloom.client.window.state.choices import Mode, View
+from eigenloom.client.window.state.sliders import SLIDERS_PER_PAGE
 from eigenloom.client.window.widgets import Widget, widget_at
 from eigenloom.errors import EigenloomError
 
@@ -31,10 +30,12 @@ class Window:
         folder: Path | None = None,
     ) -> None:
         self.news = threading.Event()  # set by other threads when there is something to draw
-        self.session = Session(server, model, figure, (folder or Path()).absolute(), self.news.set)
+        self.controller = Controller(
+            server, model, figure, (folder or Path()).absolute(), self.news.set
+        )
         self.widgets: list[Widget] = []
         self._scale = scale
-        self._mouse = Mouse(self.session)
+        self._mouse = Mouse(self.controller)
         self._shift = False
         self._laid_out_for: object = None
         self._revealed: int | None = None
@@ -44,7 +45,7 @@ class Window:
         self._surface = surface
         self._laid_out_for = None
         self._arrange()
-        self._painter = Painter(surface, self.layout.scale)
+        self._compositor = Compositor(surface, self.layout.scale)
 
     def step(self, events: list[pygame.event.Event]) -> list[pygame.Rect]:
         """Act on `events` and on what the server has sent. Return the parts that were redrawn."""
@@ -53,28 +54,30 @@ class Window:
             try:
                 self._handle(event)
             except EigenloomError as error:
-                self.session.complain(str(error))
+                self.controller.complain(str(error))
         if dropped := [Path(event.file) for event in events if event.type == pygame.DROPFILE]:
-            self.session.load(dropped)
-        self.session.update()
+            self.controller.load(dropped)
+        self.controller.update()
         self._arrange()
         # Reading a moving canvas's picture is what blends it.
-        canvases = (self.session.canvases[n].canvas for n in self.session.state.visible)
+        canvases = (self.controller.canvases[n].canvas for n in self.controller.state.visible)
         side_by_side(lambda canvas: canvas.image, [c for c in canvases if not c.exact])
-        self.widgets = scene(self.session, self.layout)
+        self.widgets = scene(self.controller, self.layout)
         # Scrolling or closing an overlay can put another control under a mouse that is still.
-        interaction = self.session.interaction
+        interaction = self.controller.interaction
         over = widget_at(self.widgets, interaction.point)
-        if not interaction.pressed and interaction.hover != (key := over.key if over else None):
-            interaction.hover = key
-            self.widgets = scene(self.session, self.layout)
-        return self._painter.paint(self.widgets)
+        if not interaction.pressed and interaction.hover != (
+            control := over.control if over else None
+        ):
+            interaction.hover = control
+            self.widgets = scene(self.controller, self.layout)
+        return self._compositor.paint(self.widgets)
 
     def close(self) -> None:
-        self.session.close()
+        self.controller.close()
 
     def _arrange(self) -> None:
-        state, size = self.session.state, self._surface.get_size()
+        state, size = self.controller.state, self._surface.get_size()
         dotted = state.mode is Mode.MONOCHROME
         if self._laid_out_for != (state, dotted, state.view):
             self._laid_out_for = state, dotted, state.view
@@ -97,7 +100,7 @@ class Window:
         state.scroll_to(first, room)
 
     def _handle(self, event: pygame.event.Event) -> None:
-        session, mouse, interaction = self.session, self._mouse, self.session.interaction
+        controller, mouse, interaction = self.controller, self._mouse, self.controller.interaction
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             interaction.point = event.pos
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
@@ -108,7 +111,7 @@ class Window:
         over = widget_at(self.widgets, point := interaction.point)
         match event.type:
             case pygame.QUIT:
-                session.running = False
+                controller.running = False
             case pygame.WINDOWFOCUSLOST:  # the button may come up in another window
                 mouse.release(None, shift=False)
             case pygame.MOUSEMOTION:
@@ -123,6 +126,6 @@ class Window:
                 # macOS turns the wheel sideways while Shift is held.
                 mouse.wheel(over, self.layout, event.y or -event.x, shift=self._shift)
             case pygame.KEYDOWN:
-                keyboard.press_key(session, self.layout, self.widgets, event.key, event.mod)
+                keyboard.press_key(controller, self.layout, self.widgets, event.key, event.mod)
             case pygame.TEXTINPUT:
-                keyboard.type_text(session, event.text)
+                keyboard.type_text(controller, event.text)

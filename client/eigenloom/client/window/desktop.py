@@ -1,0 +1,60 @@
+"""What the window needs of the operating system's desktop."""
+
+import os
+import sys
+
+import pygame
+
+from eigenloom.client.window import theme
+from eigenloom.client.window.layout import DESIGN_SIZE, Box
+from eigenloom.client.window.pen import Pen
+from eigenloom.errors import EigenloomError
+
+
+def has_display() -> bool:
+    """Return whether there is a desktop to open a window on."""
+    named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")))
+    if sys.platform not in ("win32", "darwin") and not named:
+        return False
+    # Windows would otherwise enlarge the window as a bitmap, blurring type and dots.
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+    os.environ.setdefault("SDL_VIDEO_ALLOW_SCREENSAVER", "1")
+    os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return False
+    return pygame.display.get_driver() not in ("dummy", "offscreen")
+
+
+def open_screen(size: tuple[int, int] | None, scale: float | None) -> pygame.Surface:
+    if not has_display():
+        raise EigenloomError(
+            "There is no display to open a window on. `eigenloom render` writes pictures instead."
+        )
+    if pygame.display.get_driver() == "x11":
+        # Through OpenGL, SDL would send the whole window for each small change.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+    pygame.display.set_caption("Eigenloom")
+    pygame.display.set_icon(_icon())
+    pygame.key.set_repeat(350, 35)
+    return pygame.display.set_mode(size or _opening_size(scale), pygame.RESIZABLE)
+
+
+def _opening_size(scale: float | None) -> tuple[int, int]:
+    """Return a size that leaves room on the desktop for its own bars."""
+    desktop = pygame.display.get_desktop_sizes()[0]
+    most = min(desktop[0] / DESIGN_SIZE[0], desktop[1] * 0.92 / DESIGN_SIZE[1])
+    zoom = min(scale or max(most * 0.9, 1), most)
+    return round(DESIGN_SIZE[0] * zoom), round(DESIGN_SIZE[1] * zoom)
+
+
+def _icon() -> pygame.Surface:
+    """Three sliders."""
+    icon = pygame.Surface((64, 64), pygame.SRCALPHA)
+    pen = Pen(icon, 1)
+    pen.plate(Box(0, 0, 64, 64), theme.BAR, 14)
+    for x, y in ((40, 18), (22, 32), (34, 46)):
+        pen.plate(Box(12, y - 1, 40, 3), theme.DISABLED)
+        pen.disc((x, y), 6, theme.ACCENT)
+    return icon

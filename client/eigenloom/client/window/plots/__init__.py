@@ -1,0 +1,1 @@
+"""The map and the eigenvalues, as pictures with their scales."""

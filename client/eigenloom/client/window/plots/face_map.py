@@ -1,0 +1,142 @@
+"""The map: every face as a dot on the plane of two sliders."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.client import Model
+from eigenloom.client.window import theme
+from eigenloom.client.window.plots.ticks import ticks
+from eigenloom.client.window.state.sliders import SPAN_SD, Slider, Span
+
+Column = Sequence[float | str | None]  # a value for each face
+
+NEAR = 8  # how close the mouse must come to a dot
+
+_MARGIN = 0.06  # of the faces' range, left clear at each end
+_RAMP_ENTRIES = 5
+
+
+class LegendRow(NamedTuple):
+    """A line of the legend."""
+
+    text: str
+    colour: theme.Colour
+    faces: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class FaceMap:
+    sliders: tuple[Slider, Slider]  # across, and up
+    spans: tuple[Span, Span]  # in SD
+    points: Floats  # (faces, 2): pixels from the top left
+    column: Column
+    legend: list[LegendRow]
+    pixels: Pixels
+
+    def point(self, weights: Floats) -> tuple[int, int]:
+        """Return where (rank,) weights lie, or the nearest point on the edge."""
+        x, y = (
+            min(max(span.share(slider.in_sd(slider.value(weights))), 0), 1)
+            for slider, span in zip(self.sliders, self.spans, strict=True)
+        )
+        return round(x * self.pixels.shape[1]), round((1 - y) * self.pixels.shape[0])
+
+    def values(self, point: tuple[int, int]) -> list[float]:
+        """Return what the two sliders read at a point."""
+        shares = point[0] / self.pixels.shape[1], 1 - point[1] / self.pixels.shape[0]
+        parts = zip(self.sliders, self.spans, shares, strict=True)
+        return [slider.from_sd(span.value(share)) for slider, span, share in parts]
+
+    def face_near(self, point: tuple[int, int], reach: int) -> int | None:
+        """Return the number of the nearest face, if one is within `reach`."""
+        distances = np.hypot(*(self.points - point).T)
+        nearest = int(distances.argmin())
+        return nearest + 1 if distances[nearest] <= reach else None
+
+
+def colourings(model: Model) -> dict[str, Column]:
+    """Return all that the map can be coloured by. The first is the default."""
+    columns: dict[str, Column] = dict(model.labels)
+    columns.setdefault("learned or novel", ["learned" if on else "novel" for on in model.learned])
+    if model.persons and len(set(model.persons)) < len(model.faces):
+        columns.setdefault("person", model.persons)
+    return columns
+
+
+def draw_map(
+    across: Slider, up: Slider, places: Floats, column: Column, size: tuple[int, int], scale: float
+) -> FaceMap:
+    """Draw faces at (faces, 2) `places`, in SD."""
+    spans = _span(places[:, 0]), _span(places[:, 1])
+    lows, highs = np.transpose([(span.low, span.high) for span in spans])
+    shares = (places - lows) / (highs - lows)
+    points = np.column_stack([shares[:, 0], 1 - shares[:, 1]]) * size
+    image = Image.new("RGB", size, theme.WELL)
+    pen = ImageDraw.Draw(image)
+    for sd in ticks(spans[0]):
+        x = round(spans[0].share(sd) * size[0])
+        pen.line((x, 0, x, size[1]), theme.PANEL if sd else theme.HOVER)
+    for sd in ticks(spans[1]):
+        y = round((1 - spans[1].share(sd)) * size[1])
+        pen.line((0, y, size[0], y), theme.PANEL if sd else theme.HOVER)
+
+    numeric = any(isinstance(value, float) for value in column)
+    colours, legend = (_by_number if numeric else _by_category)(column)
+    if unknown := sum(value is None for value in column):
+        legend.append(LegendRow("not known", theme.TRACK, unknown))
+    crowding = min(max(np.log10(len(places) / 200) / 2, 0), 1)
+    dot = _dot(round((8 - 5 * crowding) * scale), round(235 - 70 * crowding))
+    corners = np.rint(points - dot.width / 2).astype(int).tolist()
+    # In a fixed order, the last category would bury the others.
+    for n in np.random.default_rng(0).permutation(len(places)).tolist():
+        image.paste(colours[n], tuple(corners[n]), dot)
+    return FaceMap((across, up), spans, points, column, legend, np.asarray(image))
+
+
+def _span(places: Floats) -> Span:
+    low, high = float(places.min()), float(places.max())
+    margin = (high - low) * _MARGIN
+    return Span(-SPAN_SD, SPAN_SD).holding(low - margin).holding(high + margin)
+
+
+def _dot(side: int, opacity: int) -> Image.Image:
+    large = Image.new("L", (8 * side, 8 * side))
+    ImageDraw.Draw(large).ellipse((0, 0, 8 * side - 1, 8 * side - 1), opacity)
+    return large.reduce(8)
+
+
+def _by_category(column: Column) -> tuple[list[theme.Colour], list[LegendRow]]:
+    """The commonest categories get a colour each, and the rest share a grey."""
+    counts = Counter(value for value in column if value is not None).most_common()
+    named = list(zip(counts, theme.CATEGORIES, strict=False))
+    legend = [LegendRow(str(name), colour, count) for (name, count), colour in named]
+    if rest := counts[len(named) :]:
+        text = str(rest[0][0]) if len(rest) == 1 else f"{len(rest):,} others"
+        legend.append(LegendRow(text, theme.FAINT, sum(count for _, count in rest)))
+    colours: dict[object, theme.Colour] = {name: colour for (name, _), colour in named}
+    colours[None] = theme.TRACK
+    return [colours.get(value, theme.FAINT) for value in column], legend
+
+
+def _by_number(column: Column) -> tuple[list[theme.Colour], list[LegendRow]]:
+    values = np.array([np.nan if value is None else value for value in column], float)
+    low, high = np.nanmin(values), np.nanmax(values)
+
+    def ramp(numbers: Floats) -> list[theme.Colour]:
+        stops = np.linspace(low, high, len(theme.RAMP))
+        channels = [np.interp(numbers, stops, channel) for channel in np.transpose(theme.RAMP)]
+        colours = np.where(np.isnan(numbers)[:, None], theme.TRACK, np.transpose(channels))
+        return [(red, green, blue) for red, green, blue in np.rint(colours).astype(int).tolist()]
+
+    shown = np.unique(np.linspace(low, high, _RAMP_ENTRIES))[::-1]
+    legend = [
+        LegendRow(f"{n:.4g}".replace("-", "−"), colour)
+        for n, colour in zip(shown, ramp(shown), strict=True)
+    ]
+    return ramp(values), legend

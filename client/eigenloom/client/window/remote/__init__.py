@@ -1,0 +1,1 @@
+"""All that talks to the server or the disk, without making the window wait."""

@@ -1,0 +1,72 @@
+"""Small pictures of faces, eigenvectors and lines, fetched when they are first wanted."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from eigenloom.arrays import Pixels
+from eigenloom.client import Model
+from eigenloom.client.window.remote.worker import RETRY_S, Worker
+from eigenloom.client.window.state.sliders import LineSlider
+
+_KEPT = 512
+_BATCH = 32
+
+Subject = TypeVar("Subject", bound=Hashable)
+
+
+class Previews(Generic[Subject]):
+    """One request is out at a time, so what has scrolled past is never asked for."""
+
+    def __init__(
+        self, fetch: Callable[[list[Subject], int], Pixels], wake: Callable[[], None]
+    ) -> None:
+        self.worker = Worker(wake, self._failed)
+        self._fetch = fetch
+        self._pictures: OrderedDict[tuple[Subject, int], Pixels] = OrderedDict()
+        self._retry_at_s = 0.0
+
+    def get(
+        self, subjects: Sequence[Subject], height: int, *, ask: bool = True
+    ) -> list[Pixels | None]:
+        """Return the pictures that have arrived, and `ask` for the others."""
+        missing = [each for each in subjects if (each, height) not in self._pictures][:_BATCH]
+        if ask and missing and not self.worker.pending and time.monotonic() >= self._retry_at_s:
+            keys = [(each, height) for each in missing]
+            self.worker.submit(
+                lambda: self._fetch(missing, height),
+                lambda stack: self._pictures.update(zip(keys, stack, strict=True)),
+            )
+        found = [self._pictures.get((each, height)) for each in subjects]
+        while len(self._pictures) > _KEPT:
+            self._pictures.popitem(last=False)
+        return found
+
+    def _failed(self, _: str) -> None:
+        # The canvases and the status line already say what is wrong.
+        self._retry_at_s = time.monotonic() + RETRY_S
+
+
+def face_previews(model: Model, wake: Callable[[], None]) -> Previews[int]:
+    def fetch(numbers: list[int], height: int) -> Pixels:
+        return model.thumbnails(model.profiles(numbers), height=height)
+
+    return Previews(fetch, wake)
+
+
+def eigenvector_previews(model: Model, wake: Callable[[], None]) -> Previews[int]:
+    def fetch(numbers: list[int], height: int) -> Pixels:
+        weights = np.stack([model.eigenvector(number) for number in numbers])
+        return model.thumbnails(weights, height=height, tone="stretch")
+
+    return Previews(fetch, wake)
+
+
+def line_previews(model: Model, wake: Callable[[], None]) -> Previews[tuple[LineSlider, float]]:
+    def fetch(places: list[tuple[LineSlider, float]], height: int) -> Pixels:
+        return model.thumbnails([line.at(sd) for line, sd in places], height=height)
+
+    return Previews(fetch, wake)

@@ -1,0 +1,1 @@
+"""From the state to a list of widgets."""

@@ -1,0 +1,134 @@
+"""The widgets that float above the rest: cards on hover, lists, messages and help."""
+
+from collections.abc import Iterator, Sequence
+
+from eigenloom.client import ModelMismatchError
+from eigenloom.client.window import theme
+from eigenloom.client.window.controller import Controller
+from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.scene import help_card, readings
+from eigenloom.client.window.scene.controls import button
+from eigenloom.client.window.state.choices import View
+from eigenloom.client.window.state.faces import describe_face
+from eigenloom.client.window.state.interaction import Control
+from eigenloom.client.window.state.sliders import place_in_group
+from eigenloom.client.window.widgets import Notice, Picture, Plate, Text, Widget
+
+_MENU_ROWS = 12
+
+
+def overlays(controller: Controller, layout: Layout, under: Sequence[Widget]) -> Iterator[Widget]:
+    interaction = controller.interaction
+    hover, message = interaction.hover, interaction.message
+    yield from _trouble(controller, layout)
+    if interaction.help:
+        yield from help_card.widgets(controller, layout)
+    elif hover and hover.name == "slider" and not interaction.editor:
+        yield from _slider_card(controller, layout, hover.item)
+    elif hover and hover.name == "thumbnail" and not interaction.editor:
+        yield from _face_card(controller, layout, hover.item)
+    yield from _menu(controller, layout, under)
+    if message and message.text != str(controller.refusal):
+        box = layout.window.centred(layout.px(760), layout.px(90))
+        box = box._replace(y=layout.bands["status"].y - layout.px(22) - box.height)
+        yield Notice(box, message.text, theme.ERROR if message.error else theme.GOOD)
+
+
+def _trouble(controller: Controller, layout: Layout) -> Iterator[Widget]:
+    """Say why the canvases are not up to date, over them, for as long as it lasts."""
+    refusal, px = controller.refusal, layout.px
+    box = layout.bands["stage"].centred(px(760), px(90))
+    box = box._replace(y=layout.bands["stage"].bottom - px(96) - box.height)
+    if refusal:
+        yield Notice(box, str(refusal), theme.ERROR)
+    elif not controller.server.status.connected:
+        text = f"Reconnecting to {controller.server.address}. Your work is kept."
+        yield Notice(box, text, theme.WARNING)
+    if isinstance(refusal, ModelMismatchError):
+        below = box.centred(px(160), px(28))._replace(y=box.bottom + px(6))
+        yield button(
+            controller.interaction, below, Control("reopen"), "Open the new model", "primary"
+        )
+
+
+def _card(box: Box, control: Control | None = None) -> Plate:
+    return Plate(box, theme.WELL, 8, theme.TRACK, control=control)
+
+
+def _slider_card(controller: Controller, layout: Layout, index: int) -> Iterator[Widget]:
+    """The eigenvector's picture, beside its slider and clear of the canvases."""
+    state, px = controller.state, layout.px
+    places = [
+        n * state.page_size + indices.index(index)
+        for n, indices in enumerate(state.page_weights)
+        if index in indices
+    ]
+    if state.view is not View.WEIGHTS or not places:
+        return
+    slider, boxes = state.slider(index), layout.sliders[places[0]]
+    value = slider.value(state.face.weights)
+    # It covers whole sliders, so that no half of a number shows around it.
+    row, column = boxes.body.height, boxes.value.right - boxes.body.x + px(10)
+    rows, width = -(-px(150) // row), -(-px(300) // column) * column - px(6)
+    x = boxes.value.right + px(8)
+    if x + width > layout.window.right:
+        x = boxes.body.x - px(8) - width
+    y = max(boxes.body.y - rows // 2 * row, layout.sliders[0].body.y)
+    y = min(y, layout.sliders[layout.slider_rows - 1].body.bottom - rows * row)
+    card = Box(x, y, width, rows * row).inset(0, -px(2))
+    inside = card.centred(width - 2 * px(12), px(134))
+    picture = inside._replace(width=px(112)).fitted(state.model.shape)
+    yield _card(card)
+    yield Picture(picture, controller.enquiries.eigenvectors.get([index + 1], picture.height)[0])
+    left = inside.x + px(128)
+    lines = (
+        (f"Eigenvector {slider.label}", theme.TEXT, theme.STRONG),
+        (slider.note, theme.FAINT, theme.SMALL),
+        (
+            f"Average {readings.weight_text(slider.average * slider.scale)}",
+            theme.FAINT,
+            theme.SMALL,
+        ),
+        (f"SD {readings.weight_text(slider.deviation * slider.scale)}", theme.FAINT, theme.SMALL),
+        (place_in_group(state.model, index).capitalize(), theme.FAINT, theme.SMALL),
+        (f"Weight {readings.weight_text(value * slider.scale)}", theme.TEXT, theme.BODY),
+        (f"{readings.sd_text(slider.in_sd(value))} SD", theme.ACCENT, theme.STRONG),
+    )
+    for row, line in enumerate(lines):
+        yield Text(Box(left, inside.y + px(2) + row * px(18), inside.right - left, px(18)), *line)
+
+
+def _face_card(controller: Controller, layout: Layout, number: int) -> Iterator[Widget]:
+    place = number - 1 - controller.state.first_thumbnail
+    if "strip" not in layout.bands or not 0 <= place < len(layout.thumbnails):
+        return
+    text = f"Face {number} · {describe_face(controller.state.model, number)}"
+    cell, px = layout.thumbnails[place], layout.px
+    box = Box(0, layout.bands["strip"].y - px(36), px(520), px(36))
+    yield Notice(box._replace(x=cell.centre[0] - box.width // 2), text, theme.TRACK)
+
+
+def _menu(controller: Controller, layout: Layout, under: Sequence[Widget]) -> Iterator[Widget]:
+    interaction, offered, px = controller.interaction, controller.offered, layout.px
+    names, editor = interaction.menu(offered), interaction.editor
+    field = next(
+        (widget.box for widget in under if editor and widget.control == editor.control), None
+    )
+    if not (names and field):
+        return
+    first = max(min(interaction.menu_row - _MENU_ROWS // 2, len(names) - _MENU_ROWS), 0)
+    shown = names[first : first + _MENU_ROWS]
+    width = px(420) if max(map(len, names)) > 22 else field.width
+    card = Box(field.x, field.bottom + px(4), width, len(shown) * px(26) + 2 * px(5))
+    if card.bottom > layout.window.bottom:
+        card = card._replace(y=field.y - px(4) - card.height)
+    card = card._replace(x=min(card.x, layout.window.right - px(16) - width))
+    yield _card(card)
+    for n, name in enumerate(shown):
+        row = Box(card.x + px(5), card.y + px(5) + n * px(26), width - 2 * px(5), px(26))
+        control = Control("menu", offered.index(name))
+        fill = theme.CONTROL if interaction.hover == control else theme.WELL
+        yield Plate(
+            row, theme.SELECTION if first + n == interaction.menu_row else fill, 4, control=control
+        )
+        yield Text(row.inset(px(8), 0), name)

@@ -1,0 +1,52 @@
+"""The strip of the model's faces."""
+
+from collections.abc import Iterator
+
+from eigenloom.client.window import theme
+from eigenloom.client.window.controller import Controller
+from eigenloom.client.window.layout import Layout
+from eigenloom.client.window.state.interaction import Control
+from eigenloom.client.window.widgets import Picture, Plate, Text, Widget
+
+
+def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
+    state, model, px = controller.state, controller.state.model, layout.px
+    if "strip" not in layout.bands:
+        return
+    yield Plate(layout.bands["strip"], theme.BAR, control=Control("strip"))
+    line, learned = layout.controls["legend"]._replace(height=px(18)), int(model.learned.sum())
+    yield Text(line, "Faces", theme.TEXT, theme.STRONG)
+    for row, text, colour in (
+        (1, f"{learned:,} learned", theme.GOOD),
+        (2, f"{len(model.faces) - learned:,} novel", theme.FAINT),
+    ):
+        yield Text(line._replace(y=line.y + row * line.height), text, colour, theme.SMALL)
+
+    first, total = state.first_thumbnail, len(model.faces)
+    numbers = range(first + 1, min(first + len(layout.thumbnails), total) + 1)
+    # The server does the canvases first.
+    waiting = any(controller.canvases[n].canvas.image is None for n in state.visible)
+    pictures = controller.enquiries.faces.get(numbers, layout.thumbnail_height, ask=not waiting)
+    for number, cell, pixels in zip(numbers, layout.thumbnails, pictures, strict=False):
+        control, chosen = Control("thumbnail", number), number == state.face.number
+        picture = cell._replace(height=layout.thumbnail_height).fitted(model.shape)
+        if chosen or controller.interaction.hover == control:
+            yield Plate(picture.inset(-px(2), -px(2)), theme.ACCENT if chosen else theme.QUIET, 2)
+        yield Picture(picture, pixels)
+        ink = theme.GOOD if model.learned[number - 1] else theme.FAINT
+        below = cell._replace(y=cell.bottom - px(13), height=px(13))
+        yield Text(below, str(number), ink, theme.TINY, "centre")
+        # The bar says "learned" to those who cannot tell the colours apart.
+        if model.learned[number - 1]:
+            yield Plate(picture._replace(y=picture.bottom - px(2), height=px(2)), theme.GOOD)
+        yield Widget(cell.inset(-px(2), 0), control=control)
+
+    if total > len(layout.thumbnails):
+        bar, control = layout.controls["scrollbar"], Control("scrollbar")
+        rail = bar.centred(bar.width, px(4))
+        width = max(rail.width * len(numbers) // total, px(24))
+        x = rail.x + (rail.width - width) * first // (total - len(layout.thumbnails))
+        lit = controller.interaction.hover == control
+        yield Plate(rail, theme.PANEL, 2)
+        yield Plate(rail._replace(x=x, width=width), theme.QUIET if lit else theme.TRACK, 2)
+        yield Widget(bar, control=control)
