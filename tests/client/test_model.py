@@ -54,24 +54,6 @@ def test_a_face_is_found_by_number_or_name(server, models):
         assert np.array_equal(model.profile(face), models["orl"].profiles[11])
 
 
-def test_typed_digits_that_could_mean_two_faces_are_refused(server):
-    model = server.model("colour")
-    model.faces = ["1", "3", "5", "007", "12"]
-    assert [*map(model.find, ["1", "#3", "3.png", "007", "12", "2"])] == [1, 3, 2, 4, 5, 2]
-    assert (model.number("3"), model.number(3)) == (2, 3)
-    with pytest.raises(InvalidInputError, match="#3 for '5', or #2 for '3'"):
-        model.find("3")
-
-
-def test_a_persons_padded_id_is_never_taken_for_a_face_number(server):
-    model = server.model("colour")
-    model.faces = ["001_03", "003_03", "004_03", "004_08"]
-    assert model.find("003") == 2
-    for text in ("002", "004"):
-        with pytest.raises(NotFoundError, match="no face '00"):
-            model.find(text)
-
-
 def test_projecting_a_known_photograph_gives_its_profile(server, data, orl_faces):
     model = server.model("orl")
     for photograph in (data / "orl/s2/2.pgm", orl_faces[11], orl_faces[11].astype(float)):

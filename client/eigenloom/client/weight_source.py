@@ -107,7 +107,7 @@ class WeightSource:
             raise InvalidInputError("Give each group one vector of weights, or as many rows.")
         return reduce(np.add, parts) if parts else self.average.copy()
 
-    def random(self, seed: int | np.random.Generator | None = None) -> Floats:
+    def random(self, seed: "int | np.random.Generator | None" = None) -> Floats:
         """Return weights drawn from normal distributions with the model's averages and SDs."""
         noise = np.random.default_rng(seed).standard_normal(self.rank)
         return (self.average + self.deviations * noise).astype(np.float32)

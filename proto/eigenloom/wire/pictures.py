@@ -1,10 +1,8 @@
 """Whole pictures in each of the protocol's encodings."""
 
 import io
-import math
 
 import numpy as np
-import simplejpeg
 from google.protobuf.message import DecodeError
 
 from eigenloom.arrays import Pixels
@@ -25,16 +23,9 @@ def encode(picture: Pixels, encoding: int) -> bytes:
             levels = picture.astype(np.int16)
             return residual.encode(levels, by_rows=True, by_green=True).SerializeToString()
         case pb.ENCODING_JPEG:
-            space, sampling = ("RGB", "420") if picture.ndim == 3 else ("GRAY", "Gray")
-            return simplejpeg.encode_jpeg(  # type: ignore[no-any-return]
-                np.atleast_3d(picture), _JPEG_QUALITY, space, sampling, fastdct=True
-            )
+            return _file(picture, "JPEG", quality=_JPEG_QUALITY)
         case pb.ENCODING_PNG:
-            from PIL import Image
-
-            file = io.BytesIO()
-            Image.fromarray(picture).save(file, "PNG", compress_level=1)
-            return file.getvalue()
+            return _file(picture, "PNG", compress_level=1)
     raise InvalidInputError(f"There is no encoding {encoding}.")
 
 
@@ -44,11 +35,24 @@ def decode(data: bytes, encoding: int, shape: tuple[int, ...]) -> Pixels:
         if encoding == pb.ENCODING_RESIDUAL:
             return residual.decode(pb.Residual.FromString(data), shape).astype(np.uint8)
         if encoding == pb.ENCODING_JPEG:
-            # Given a buffer, the decoder refuses a picture that is larger.
-            buffer = np.empty(math.prod(shape), np.uint8)
-            space = "RGB" if len(shape) == 3 else "GRAY"
-            picture: Pixels = simplejpeg.decode_jpeg(data, space, buffer=buffer)
-            return picture.reshape(shape)
+            return _from_jpeg(data, shape)
         return np.frombuffer(data, np.uint8).reshape(shape)
-    except (ValueError, DecodeError) as error:
+    except (ValueError, OSError, SyntaxError, DecodeError) as error:
         raise DamagedFrameError(error) from error
+
+
+def _file(picture: Pixels, format_name: str, **options: int) -> bytes:
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(picture).save(file, format_name, **options)
+    return file.getvalue()
+
+
+def _from_jpeg(data: bytes, shape: tuple[int, ...]) -> Pixels:
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    image = JpegImageFile(io.BytesIO(data))  # only the header, so far
+    if (image.height, image.width) != shape[:2]:
+        raise DamagedFrameError("its JPEG is not the size of its picture")
+    return np.asarray(image).reshape(shape)
