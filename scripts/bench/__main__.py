@@ -7,6 +7,7 @@ import platform
 from pathlib import Path
 
 from scripts.bench.rows import HEADINGS, markdown
+from scripts.bench.transport import TLS_VARIABLE
 
 PARTS = (
     *("traffic", "latency", "crowd", "batches", "window"),
@@ -19,7 +20,11 @@ def main():
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {', '.join(PARTS)}")
     parser.add_argument("--chart", type=Path, metavar="PNG", help="also draw a gesture's bytes")
+    parser.add_argument(
+        "--tls", action="store_true", help="use TLS in traffic, latency, crowd and batches"
+    )
     arguments = parser.parse_args()
+    os.environ[TLS_VARIABLE] = "1" * arguments.tls
     for part in set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {part!r}: choose from {', '.join(PARTS)}")
 

@@ -10,7 +10,7 @@ from scripts.bench.plain_service import PlainClient, PlainServer
 from scripts.bench.relay import Relay
 from scripts.bench.rows import Row
 from scripts.bench.traffic import connected, cpu_seconds
-from tests.servers import ServerProcess
+from scripts.bench.transport import MeasuredServer
 
 ROUND_TRIP = 0.1
 NARROW = 256_000
@@ -54,7 +54,7 @@ class Watched:
 
 def drags(process, model, rate, pause, sliders):
     """Make gestures through a distant link. With a `pause`, do not wait for each exact frame."""
-    with connected(process.address, ROUND_TRIP, rate) as (_, remote):
+    with connected(process, ROUND_TRIP, rate) as (_, remote):
         watched, results = Watched(remote, model.average), []
         for gesture in gestures(model, model.average, sliders):
             results.append(watched.drag(gesture))
@@ -67,7 +67,7 @@ def drags(process, model, rate, pause, sliders):
 
 def distance_rows(case):
     sliders = [2, 5, 10, 26, 61, 4, 15, 33]
-    with ServerProcess(case.path) as process:
+    with MeasuredServer(case.path) as process:
         waits, lags, _ = drags(process, case.model, None, None, sliders)
         yield Row(
             "100 ms away: input to pixels, p95", case, np.percentile(lags, 95), "ms", at_most=20
@@ -99,7 +99,7 @@ def unrelated_rows(case):
 
 def _ours(case, faces):
     """Return the bytes, CPU and lag of a `show`. A lag ends with its picture, or a later one."""
-    with ServerProcess(case.path) as process, connected(process.address) as (relay, remote):
+    with MeasuredServer(case.path) as process, connected(process) as (relay, remote):
         frames = []  # each picture, with when it was in hand
         canvas = remote.canvas(on_change=lambda: frames.append((time.perf_counter(), canvas.image)))
         canvas.settle()

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from eigenloom.server.space.model_file import load_model
 from eigenloom.v1.faces_pb2 import RenderReply, RenderRequest
+from scripts.bench.transport import certificate
 
 _SERVER = RenderRequest.FromString, RenderReply.SerializeToString
 _CLIENT = RenderRequest.SerializeToString, RenderReply.FromString
@@ -38,7 +39,13 @@ class PlainServer:
 
 class PlainClient:
     def __init__(self, address, shape):
-        self._channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+        options = [("grpc.enable_http_proxy", 0)]
+        if own := certificate():
+            options.append(("grpc.ssl_target_name_override", "eigenloom"))
+            root = grpc.ssl_channel_credentials(own.chain.read_bytes())
+            self._channel = grpc.secure_channel(address, root, options)
+        else:
+            self._channel = grpc.insecure_channel(address, options)
         self._face = self._channel.unary_unary("/Plain/Face", *_CLIENT)
         self._shape = shape
         self._requests = queue.Queue()
@@ -100,7 +107,10 @@ def _serve(path, blas_threads, pipe):
     server = grpc.server(
         ThreadPoolExecutor(8), [grpc.method_handlers_generic_handler("Plain", calls)]
     )
-    port = server.add_insecure_port("127.0.0.1:0")
+    if own := certificate():
+        port = server.add_secure_port("127.0.0.1:0", grpc.ssl_server_credentials([own.pair()]))
+    else:
+        port = server.add_insecure_port("127.0.0.1:0")
     server.start()
     pipe.send(f"127.0.0.1:{port}")
     server.wait_for_termination()

@@ -11,8 +11,8 @@ from scripts.bench.cases import SHAPE, SLIDERS, gestures, paced
 from scripts.bench.desktops import desktop_bytes
 from scripts.bench.rows import Row
 from scripts.bench.traffic import our_traffic
+from scripts.bench.transport import MeasuredServer
 from scripts.bench.video import video_bytes
-from tests.servers import ServerProcess
 
 
 def _frame_rate(address, face, begin_at):
@@ -42,7 +42,7 @@ def _frame_rate(address, face, begin_at):
 def rows(case=SHAPE):
     model = case.model
     textures = [model.space.groups["texture"][slider - 1] + 1 for slider in SLIDERS]
-    with ServerProcess(case.path) as process:
+    with MeasuredServer(case.path) as process:
         for kind, sliders in {"shape": SLIDERS, "texture": textures}.items():
             made = gestures(model, model.average, sliders)
             ours = our_traffic(process, model, made)
@@ -60,7 +60,7 @@ def frame_rate_rows(process, case):
         with ProcessPoolExecutor(clients, multiprocessing.get_context("spawn")) as pool:
             begin_at = time.time() + 2 + clients
             jobs = [
-                pool.submit(_frame_rate, process.address, face + 1, begin_at)
+                pool.submit(_frame_rate, process.way_in(), face + 1, begin_at)
                 for face in range(clients)
             ]
             rates, later, waits = zip(*(job.result() for job in jobs), strict=True)

@@ -11,8 +11,8 @@ from scripts.bench.cases import CASES, REST_SECONDS, SLIDERS, gestures, paced, p
 from scripts.bench.plain_service import PlainClient, PlainServer
 from scripts.bench.relay import Relay
 from scripts.bench.rows import Row
+from scripts.bench.transport import MeasuredServer
 from tests.pictures import assert_same_picture, psnr
-from tests.servers import ServerProcess
 
 WHOLE_GESTURE = "Bytes for a gesture"
 
@@ -43,14 +43,14 @@ def cpu_meter(pid, idle_seconds=2.5):
 
 
 @contextmanager
-def connected(address, *link):
+def connected(process, *link):
     """Yield a relay to the server, and the model as a client sees it through the relay."""
-    with Relay(address, *link) as relay, connect(relay.address) as server:
+    with Relay(process.address, *link) as relay, connect(process.way_in(relay.address)) as server:
         yield relay, server.model()
 
 
 def our_traffic(process, model, made):
-    with connected(process.address) as (relay, remote), remote.canvas(made[0].before) as canvas:
+    with connected(process) as (relay, remote), remote.canvas(made[0].before) as canvas:
         canvas.settle()
         time.sleep(0.3)
         counts, shown, rested, meter = [], [], [], cpu_meter(process.process.pid)
@@ -105,7 +105,7 @@ def rows(cases=CASES, desktops=True):
     for case in cases:
         model = case.model
         made, from_face = gestures(model, model.average), gestures(model, model.profiles[9])
-        with ServerProcess(case.path) as process:
+        with MeasuredServer(case.path) as process:
             # The server has run every line once, but has seen none of the measured sliders.
             our_traffic(process, model, gestures(model, model.average, [SLIDERS[-1] + 1]))
             first = our_traffic(process, model, made)

@@ -16,26 +16,28 @@ from eigenloom.client.commands import (
     verify,
     view,
 )
-from eigenloom.console import run_program
+from eigenloom.console import Command, run_program
+
+COMMANDS: list[Command] = [
+    demo,
+    view,
+    models,
+    render,
+    project,
+    recall,
+    recognise,
+    axis,
+    stimuli,
+    verify,
+    run,
+    analyse,
+]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     return run_program(
         "eigenloom",
         "Synthesize faces from the eigenvectors on an Eigenloom server.",
-        [
-            demo,
-            view,
-            models,
-            render,
-            project,
-            recall,
-            recognise,
-            axis,
-            stimuli,
-            verify,
-            run,
-            analyse,
-        ],
+        COMMANDS,
         argv,
     )
