@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from eigenloom.client.live.stream import Stream
 from eigenloom.client.science import Science
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.files import numbered_stems, replacing
+from eigenloom.threads import map_ahead
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.weights import Tone, checked, checked_vector, pack_rows, pack_tone, unpack_rows
 
@@ -96,10 +98,16 @@ class Model(Science):
             raise InvalidInputError(f"There are {len(rows)} faces, but {len(names)} names.")
         stems = numbered_stems([*map(str, names)] or [""] * len(rows))
         paths = [Path(folder, f"{stem}.png") for stem in stems]
-        jobs = zip(paths, self.stream(rows, tone), rows, strict=True)
-        for path, face, row in tqdm(jobs, total=len(rows), unit=" faces", disable=None, delay=1):
+
+        def write(job: tuple[Path, batches.Rendered, Floats]) -> Path:
+            path, face, row = job
             saved.write_png(path, face.image, row, tone, self._choice)
-        return paths
+            return path
+
+        with closing(
+            map_ahead(write, zip(paths, self.stream(rows, tone), rows, strict=True))
+        ) as done:
+            return list(tqdm(done, total=len(rows), unit=" faces", disable=None, delay=1))
 
     def save_landmarks(self, path: str | os.PathLike[str], weights: ArrayLike) -> None:
         """Write the .tem file that goes with a shape model's picture, for WebMorph."""

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import LANDMARK_SUFFIXES
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 
 Photograph: TypeAlias = str | os.PathLike[str] | ArrayLike
 
-_LANDMARK_SUFFIXES = (".tem", ".pts", ".TEM", ".PTS")
+_LANDMARK_SUFFIXES = (*LANDMARK_SUFFIXES, *map(str.upper, LANDMARK_SUFFIXES))
 
 
 def pack_photograph(photograph: Photograph, model: pb.ModelChoice) -> pb.Photograph:

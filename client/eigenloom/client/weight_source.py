@@ -1,7 +1,10 @@
 """The part of a `Model` that describes it and gives weights. It makes no picture."""
 
+import os
 from collections.abc import Iterable
+from contextlib import closing
 from functools import cached_property, reduce
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -13,9 +16,12 @@ from eigenloom.client.names import Face, Names, whole
 from eigenloom.client.photographs import Photograph, pack_photograph
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import eigenvector_index, eigenvector_indices
+from eigenloom.threads import map_ahead
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 from eigenloom.wire.weights import checked, unpack_rows
+
+_CALLS_AT_ONCE = 4  # keeps a distant server busy
 
 
 class WeightSource:
@@ -67,6 +73,25 @@ class WeightSource:
         request = pack_photograph(photograph, self._choice)
         reply = self._channel.call(self._channel.stub.Project, request)
         return unpack_rows(reply.weights, self.rank)[0]  # type: ignore[no-any-return]
+
+    def project_all(self, photographs: Iterable[Photograph]) -> Floats:
+        """Return the (n, rank) weights of several photographs. An error names every bad one."""
+        from tqdm import tqdm
+
+        def attempt(photograph: Photograph) -> Floats | InvalidInputError:
+            try:
+                return self.project(photograph)
+            except InvalidInputError as error:
+                return error
+
+        if isinstance(photographs, str | os.PathLike):
+            raise InvalidInputError("Give a list of photographs here, or call `project` for one.")
+        total = length_hint(photographs) or None
+        with closing(map_ahead(attempt, photographs, _CALLS_AT_ONCE)) as attempts:
+            results = list(tqdm(attempts, total=total, unit=" photographs", disable=None, delay=1))
+        if causes := [str(each) for each in results if isinstance(each, InvalidInputError)]:
+            raise InvalidInputError("\n".join(causes))
+        return np.array(results, np.float32).reshape(-1, self.rank)
 
     def eigenvector(self, number: int) -> Floats:
         """Return weights that read 100 on one slider and 0 on the others. See it in `stretch`."""

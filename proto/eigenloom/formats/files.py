@@ -10,7 +10,11 @@ from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
 
-PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm"}
+PICTURE_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
+    | {".mpo", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+)
+LANDMARK_SUFFIXES = (".tem", ".pts")
 
 PNG_KEY = "eigenloom"
 """The text entry in which a rendered PNG carries its weights."""

@@ -6,15 +6,17 @@ The server prepares each photograph as it prepared the model's own.
 import argparse
 from pathlib import Path
 
-import numpy as np
-
 from eigenloom.client import saved
+from eigenloom.client.commands.photograph_arguments import (
+    add_photograph_arguments,
+    photographs_from,
+)
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.errors import InvalidInputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photographs", nargs="+", type=Path, metavar="PHOTOGRAPH")
+    add_photograph_arguments(parser)
     add_server_arguments(parser)
     parser.add_argument(
         "-o",
@@ -27,24 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    paths: list[Path] = arguments.photographs
+    paths = photographs_from(arguments)
     output: Path = arguments.output
     if output.resolve() in {path.resolve() for path in paths}:
         raise InvalidInputError(f"{output} is one of the photographs. Choose another name for -o.")
     if output.suffix.lower() not in (".csv", ".tsv", *[".png"] * (len(paths) == 1)):
         raise InvalidInputError("Give -o a .csv file or, for one photograph, a .png file.")
     with model_from(arguments) as model:
-        rows, causes = [], []
-        for path in tqdm(paths, unit=" photographs", disable=None, delay=1, leave=False):
-            try:
-                rows.append(model.project(path))
-            except InvalidInputError as error:
-                causes.append(str(error))
-        if causes:
-            raise InvalidInputError("\n".join(causes))
-        weights = np.stack(rows)
+        weights = model.project_all(paths)
         if output.suffix.lower() == ".png":
             model.save(output, weights[0])
         else:
