@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.photos.files.decoding import Picture
@@ -16,7 +15,8 @@ HEAD_SIZE, HEAD_CROP = (384, 512), 0.76  # a shape model's frame holds the whole
 _STANDARD_EYE_DISTANCE = 58
 _EYE_HEIGHT = 0.44  # of the face's height, from the top
 _FADE = 0.015  # of the face's height
-_KERNEL_REACH = 4  # pixels that interpolation reads beyond a position
+_LOBES = 3
+_KERNEL_REACH = _LOBES + 2  # pixels that filtering and interpolation read beyond a position
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of a face's width and height."""
@@ -56,25 +56,27 @@ class Framing:
         centre = (self.centre - complex(*picture.corner)) / picture.reduction
         step = self.step / picture.reduction
         width, height = self.size
-        # Turning does not antialias, so the part that is needed is first shrunk to the final scale.
-        cell = min(max(abs(step), 1), *picture.image.size)
-        margin = _KERNEL_REACH * cell
+        # Blocks of pixels are averaged first, which keeps the filter below short.
+        block = max(int(abs(step) / 2), 1)
+        margin = _KERNEL_REACH * max(abs(step), 1)
         across = (abs(step.real) * width + abs(step.imag) * height) / 2 + margin
         down = (abs(step.imag) * width + abs(step.real) * height) / 2 + margin
-        left, right, columns = _cells(centre.real, across, cell, picture.image.width)
-        top, bottom, rows = _cells(centre.imag, down, cell, picture.image.height)
-        part = picture.image.resize(
-            (columns, rows), Image.Resampling.LANCZOS, (left, top, right, bottom), reducing_gap=3
-        )
-        step /= cell
+        left, right = _span(centre.real, across, picture.image.width)
+        top, bottom = _span(centre.imag, down, picture.image.height)
+        part = np.asarray(picture.image.reduce(block, (left, top, right, bottom)))
+        step /= block
+        if abs(step) > 1:
+            # Warping does not antialias, so detail finer than the cut-out's pixels is removed.
+            taps = _lanczos(abs(step))
+            part = cv2.sepFilter2D(part, -1, taps, taps, borderType=cv2.BORDER_REPLICATE)
         # OpenCV counts from the middle of the first pixel.
-        first = (centre - complex(left, top)) / cell + step * complex(1 - width, 1 - height) / 2
+        first = (centre - complex(left, top)) / block + step * complex(1 - width, 1 - height) / 2
         matrix = [
             [step.real, -step.imag, first.real - 0.5],
             [step.imag, step.real, first.imag - 0.5],
         ]
         turned = cv2.warpAffine(
-            np.asarray(part),
+            part,
             np.array(matrix),
             self.size,
             flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
@@ -105,13 +107,18 @@ def inner_face(size: tuple[int, int] = STANDARD_SIZE, crop: float = 1) -> Box:
     return left, top, right, bottom
 
 
-def _cells(centre: float, reach: float, cell: float, length: int) -> tuple[float, float, int]:
-    """Cover `centre` ± `reach` with whole cells inside 0 to `length`: start, end and count."""
-    start = min(max(centre - reach, 0), length - cell)
-    if cell == 1:
-        start = math.floor(start)  # whole pixels are copied, not resampled
-    count = max(min(math.ceil((centre + reach - start) / cell), int((length - start) / cell)), 1)
-    return start, min(start + count * cell, length), count
+def _span(centre: float, reach: float, length: int) -> tuple[int, int]:
+    """Return the start and end of `centre` ± `reach` within 0 to `length`: one pixel at least."""
+    start = min(max(math.floor(centre - reach), 0), length - 1)
+    return start, min(max(math.ceil(centre + reach), start + 1), length)
+
+
+def _lanczos(step: float) -> Floats:
+    """Return the taps of the low-pass filter for a picture that is sampled every `step` pixels."""
+    reach = int(_LOBES * step)
+    places = np.arange(-reach, reach + 1) / step
+    taps = np.sinc(places) * np.sinc(places / _LOBES)
+    return np.asarray(taps / taps.sum(), np.float32)
 
 
 def as_complex(points: Floats) -> NDArray[np.complex128]:
