@@ -12,7 +12,8 @@ import timeit
 from functools import partial
 from pathlib import Path
 
-from eigenloom.server.analysis.evaluation import EvaluationOptions, evaluate
+from eigenloom.server.analysis.evaluation import evaluate
+from eigenloom.server.analysis.options import EvaluationOptions
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
 from eigenloom.server.photos.labels.labelling import label_faces
 from scripts.bench.fitting import opencv_s

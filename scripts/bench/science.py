@@ -11,9 +11,10 @@ from eigenloom.server.photos.face_set import PhotoOptions, load_faces
 from eigenloom.server.photos.labels.labelling import label_faces, read_label_tables
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.science.axes import fit_axis
-from eigenloom.server.space.science.learning import gram_of, learning_curve
+from eigenloom.server.space.science.calibration import calibrate
+from eigenloom.server.space.science.learning import learning_curve, lesson
 from eigenloom.server.space.science.recall import recall
-from eigenloom.server.space.science.recognition import calibrate, recognise
+from eigenloom.server.space.science.recognition import recognise
 from scripts.bench.rows import Row
 from tests.face_sets import DATA
 
@@ -97,7 +98,7 @@ def memory(faces):
 def learning_and_axes(faces):
     model = fit_model(faces.pixels, faces.names)
     for rate in (None, 1):
-        curve = learning_curve(gram_of(model.space, model.profiles), 2000, rate)
+        curve = learning_curve(lesson(model), 2000, rate)
         case = f"London, rate {rate or '1/t'}"
         yield Row("Median eigenvalue after 2,000 passes", case, curve.median_eigenvalues[-1], "")
     tables = read_label_tables([DATA / "london/london_info.csv"])

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from eigenloom.server.analysis import evaluation
+from eigenloom.server.analysis import options as evaluation_options
 from eigenloom.server.commands import main
 
 
@@ -58,7 +58,8 @@ def test_with_one_face_a_person_only_reconstruction_is_measured(evaluate):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ("--method shape", "cannot use --method shape"),
+        ("--method lda", "no method 'lda'"),
+        ("--eigenvectors 5", 'first 5 eigenvectors write "1-5"'),
         ("--folds 1", "2 or more"),
         ("--folds 17", "there are 16 faces"),
         ("--learn 16", "leaves none"),
@@ -76,6 +77,6 @@ def test_what_cannot_be_done_is_refused_in_a_line(evaluate, options, said):
 
 
 def test_too_many_photographs_are_refused_before_they_are_read(evaluate, photos, monkeypatch):
-    monkeypatch.setattr(evaluation, "MOST_FACES", 16)
+    monkeypatch.setattr(evaluation_options, "MOST_FACES", 16)
     (photos / "subject1/5.pgm").write_bytes(b"damaged")
     assert "holds 17 photographs" in evaluate("")[2]

@@ -169,7 +169,7 @@ def test_one_face_takes_anothers_texture_and_keeps_its_landmarks(shape, london):
     assert london.groups == {}
     with pytest.raises(NotFoundError, match="Use a shape model"):
         london.combine(shape=london.average)
-    with pytest.raises(InvalidInputError, match="one of pixels"):
+    with pytest.raises(InvalidInputError, match="needs every landmark"):
         shape.recall(np.zeros(shape.shape, np.uint8))
 
 

@@ -9,8 +9,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 from eigenloom.server.analysis import splits
-from eigenloom.server.analysis.evaluation import EvaluationOptions, evaluate
+from eigenloom.server.analysis.evaluation import evaluate
+from eigenloom.server.analysis.options import EvaluationOptions
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
+from eigenloom.server.space.science.codes import codes_of
 
 ORL_PERSONS = [f"s{1 + face // 10}" for face in range(400)]
 
@@ -73,7 +75,7 @@ def test_a_person_who_was_never_learned_is_not_counted_as_an_error(orl_faces):
 
 @given(st.lists(st.integers(0, 4), min_size=5, max_size=30), st.integers(2, 5), st.integers(0, 99))
 def test_splits_share_out_each_persons_faces(names, count, seed):
-    persons = splits.codes_of(names)
+    persons = codes_of(names)
     sizes, held = np.bincount(persons), ~np.array(splits.folds(persons, count, seed))
     assert (held.sum(axis=0) == 1).all()
     assert all(np.ptp(held[:, persons == each].sum(axis=1)) <= 1 for each in set(persons))

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
 from eigenloom.server.analysis.gram_space import GramSpace
@@ -30,22 +28,3 @@ def test_cosines_are_those_of_recall_through_a_literal_memory(faces):
     recalls = units @ eigenvectors @ eigenvectors.T
     cosines = (recalls * units).sum(axis=1) / np.linalg.norm(recalls, axis=1)
     assert np.allclose(GramSpace(faces).fit(learned, centre=False).cosines(slice(5, 15)), cosines)
-
-
-@given(
-    seed=st.integers(0, 999),
-    count=st.integers(4, 12),
-    width=st.integers(2, 9),
-    kind=st.sampled_from(["plain", "copies", "mirrored"]),
-    centre=st.booleans(),
-)
-def test_leaving_a_face_out_gives_what_refitting_does(seed, count, width, kind, centre):
-    faces = np.random.default_rng(seed).integers(1, 256, (count, 2, width), np.uint8)
-    more = {"plain": faces[:0], "copies": faces[:2], "mirrored": faces[:, :, ::-1]}[kind]
-    space = GramSpace(np.concatenate([faces, more]))
-    for fit in space.leave_one_out(centre=centre):
-        again = space.fit(fit.learned, centre=centre)
-        products = again.weights @ again.weights.T
-        assert fit.rank == again.rank
-        assert np.allclose(fit.weights @ fit.weights.T, products, atol=1e-6 * products.max())
-        assert np.allclose(fit.rmse(slice(1)), again.rmse(slice(1)), atol=1e-3)

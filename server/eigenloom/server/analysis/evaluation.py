@@ -1,79 +1,24 @@
 """How well held-out faces are recognised and rebuilt."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from tqdm import tqdm
 
-from eigenloom.arrays import Pixels
+from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.ranges import eigenvector_indices
 from eigenloom.server.analysis import splits
 from eigenloom.server.analysis.classifiers import fisher_directions, identify
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
-from eigenloom.server.analysis.splits import Codes, Marks
-from eigenloom.server.photos.review import find_duplicates, find_near_copies
-from eigenloom.server.space.fitting.capacity import EXACT_LIMIT
-from eigenloom.server.space.fitting.fit import METHODS, check_options, choose_learned
+from eigenloom.server.analysis.leave_one_out import LeaveOneOut
+from eigenloom.server.analysis.options import EvaluationOptions
+from eigenloom.server.space.fitting.fit import choose_learned
+from eigenloom.server.space.science.codes import Codes, Marks, codes_of
+from eigenloom.server.space.science.recall import likeness
 
-MOST_FACES = EXACT_LIMIT
-DEFAULT_SPLITS = 10
-FISHER_VARIANCE = 0.95
-
-
-@dataclass(frozen=True)
-class EvaluationOptions:
-    """What to hold out, and how to recognise it. The fields are `evaluate`'s options."""
-
-    leave_one_out: bool = False
-    folds: int | None = None
-    learn: int | None = None
-    learn_each: int | None = None
-    learn_first: int | None = None
-    splits: int | None = None
-    seed: int = 0
-    method: str = "pca"
-    eigenvectors: str | None = None
-    components: int | None = None
-    variance: float | None = None
-    nearest: str = "neighbour"
-    distance: str = "euclidean"
-    fisherfaces: bool = False
-
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InvalidInputError(
-                f"evaluate cannot use --method {self.method}. Use {' or '.join(METHODS)}."
-            )
-        shared = ("method", "learn", "seed", "components", "variance")
-        check_options(**{name: getattr(self, name) for name in shared})
-        for name, least in (("folds", 2), ("learn_each", 1), ("learn_first", 1)):
-            if (value := getattr(self, name)) is not None and value < least:
-                option = name.replace("_", "-")
-                raise InvalidInputError(f"--{option} is {value}, but must be {least} or more.")
-        if self.splits is not None:
-            splits.check_splits(self.splits, 1)
-            if not self.is_repeated:
-                raise InvalidInputError(
-                    "--splits repeats a random draw, so it does nothing with --leave-one-out, "
-                    "--folds or --learn-first. Leave one out."
-                )
-        if self.fisherfaces and self.method != "pca":
-            raise InvalidInputError("Fisherfaces are built on --method pca. Leave --method out.")
-        self.columns()
-
-    @property
-    def is_repeated(self) -> bool:
-        """Whether the splits are separate draws, which may each test the same face."""
-        return not (self.leave_one_out or self.folds or self.learn_first)
-
-    def columns(self) -> list[int] | None:
-        """Return the indices of the eigenvectors that were asked for by number."""
-        if self.eigenvectors is not None:
-            return eigenvector_indices(self.eigenvectors, MOST_FACES)
-        return list(range(min(self.components, MOST_FACES))) if self.components else None
+_DEFAULT_SPLITS = 10
+_FISHER_VARIANCE = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,41 +33,62 @@ class Outcome:
     copies: dict[int, int]  # a held-out face -> a learned copy of it
 
 
+@dataclass(frozen=True, eq=False)
+class _Learned:
+    """What one split's model makes of the faces."""
+
+    learned: Marks  # (n,)
+    weights: Floats  # (n, k), on the eigenvectors that are used
+    rmse: Floats  # of each held-out face
+
+
 def evaluate(
-    faces: Pixels, persons: Sequence[str] | None, options: EvaluationOptions
+    faces: Pixels,
+    persons: Sequence[str] | None,
+    options: EvaluationOptions,
+    landmarks: Floats | None = None,
 ) -> list[Outcome]:
-    """Hold out some of (n, H, W[, 3]) faces, split by split. Without persons none is named."""
+    """Hold out some of (n, H, W[, 3]) faces, split by split. Without persons none is named.
+
+    A shape model needs their (n, k, 2) landmarks too.
+    """
     if len(faces) < 3:
         raise InvalidInputError(f"Evaluating needs at least 3 faces, and was given {len(faces)}.")
-    codes = splits.codes_of(persons) if persons else np.arange(len(faces))
-    space, centre, columns = GramSpace(faces), options.method == "pca", options.columns()
-    fits: Iterable[Fit]
-    if options.leave_one_out:
-        total = len(faces)
-        fits = space.leave_one_out(centre=centre, most=columns[-1] + 1 if columns else None)
+    codes, copies = codes_of(persons or range(len(faces))), splits.copy_groups(faces)
+    chosen, centre = _splits(codes, options), options.method == "pca"
+    models: Iterable[_Learned]
+    if options.method == "shape":
+        assert landmarks is not None
+        models = (_by_shape(faces, landmarks, learned, options) for learned in chosen)
+    elif options.leave_one_out:
+        without = LeaveOneOut(GramSpace(faces), centre=centre)
+        if options.needs_only_span:
+            return _at_full_rank(without, codes, copies, options)
+        fits = without.fits(_most_needed(without, options))
+        models = (_by_pixels(fit, codes, options) for fit in fits)
     else:
-        chosen = _splits(codes, options)
-        total, fits = len(chosen), (space.fit(learned, centre=centre) for learned in chosen)
-    copies = copy_groups(faces)
+        space = GramSpace(faces)
+        models = (_by_pixels(space.fit(each, centre=centre), codes, options) for each in chosen)
     return [
-        _outcome(fit, columns, codes, copies, options)
-        for fit in tqdm(fits, "Evaluating", total, leave=False, unit=" splits", disable=None)
+        _outcome(
+            model.learned,
+            model.weights.shape[1],
+            model.rmse,
+            _guesses(model, codes, options),
+            codes,
+            copies,
+        )
+        for model in tqdm(
+            models, "Evaluating", len(chosen), leave=False, unit=" splits", disable=None
+        )
     ]
 
 
-def copy_groups(faces: Pixels) -> Codes:
-    """Give the same code to faces that are one photograph, exactly or saved again."""
-    codes = np.arange(len(faces))
-    for group in find_duplicates(faces):
-        codes[group] = group[0]
-    for first, second in find_near_copies(faces, np.unique(codes).tolist()):
-        codes[codes == codes[second]] = codes[first]
-    return np.unique(codes, return_inverse=True)[1]
-
-
 def _splits(persons: Codes, options: EvaluationOptions) -> list[Marks]:
-    count, most = len(persons), max(Counter(persons.tolist()).values())
-    seeds = splits.seeds_of(options.seed, options.splits or DEFAULT_SPLITS)
+    count, most = len(persons), np.bincount(persons).max()
+    if options.leave_one_out:
+        return list(~np.eye(count, dtype=np.bool_))
+    seeds = splits.seeds_of(options.seed, options.splits or _DEFAULT_SPLITS)
     each = options.learn_first or options.learn_each
     if each and each >= most:
         raise InvalidInputError(
@@ -144,48 +110,104 @@ def _splits(persons: Codes, options: EvaluationOptions) -> list[Marks]:
     return [splits.some_of_each(persons, options.learn_each, seed) for seed in seeds]
 
 
-def _outcome(
-    fit: Fit, columns: list[int] | None, persons: Codes, copies: Codes, options: EvaluationOptions
-) -> Outcome:
-    known, held = np.flatnonzero(fit.learned), np.flatnonzero(~fit.learned)
-    kept = _kept(fit, columns, len(np.unique(persons[known])), options)
-    probes = held[np.isin(persons[held], persons[known])]
-    weights, guesses = fit.weights[:, kept], probes
-    if len(probes):
-        if options.fisherfaces:
-            weights = weights @ fisher_directions(weights[known], persons[known])
-        guesses = identify(
-            weights[known],
-            persons[known],
-            weights[probes],
-            nearest=options.nearest,
-            distance=options.distance,
+def _by_pixels(fit: Fit, persons: Codes, options: EvaluationOptions) -> _Learned:
+    kept: slice | list[int] = slice(None)
+    if options.columns:
+        kept = _within(options.columns, fit.rank, fit.learned)
+    elif options.variance:
+        kept = slice(fit.count_for(options.variance))
+    elif options.fisherfaces:
+        # Near its limit of faces less persons, the scatter within persons is mostly noise.
+        count = len(np.unique(persons[fit.learned]))
+        free = (fit.span + 1 - count) // 2
+        kept = slice(min(fit.count_for(_FISHER_VARIANCE), max(free, count - 1, 1)))
+    return _Learned(fit.learned, fit.weights[:, kept], fit.rmse(kept)[~fit.learned])
+
+
+def _by_shape(
+    faces: Pixels, landmarks: Floats, learned: Marks, options: EvaluationOptions
+) -> _Learned:
+    """Train a whole model: the textures depend on the learned faces' mean shape."""
+    from eigenloom.server.space.fitting.shape_fit import fit_shape_model
+
+    names, held = [""] * int(learned.sum()), ~learned
+    model = fit_shape_model(
+        faces[learned],
+        landmarks[learned],
+        names,
+        components=options.components,
+        variance=options.variance,
+    )
+    space = model.space
+    if options.components:
+        _within([options.components - 1], space.rank, learned)
+    kept = list(range(space.rank))
+    if options.eigenvectors and options.columns:
+        kept = _within(options.columns, space.rank, learned)
+    weights = np.zeros((len(faces), space.rank), np.float32)
+    weights[learned], weights[held] = model.profiles, space.project(faces[held], landmarks[held])
+    weights[:, np.delete(np.arange(space.rank), kept)] = 0
+    rmse = likeness(space.render(weights[held])[0], faces[held])[1]
+    return _Learned(learned, weights[:, kept].astype(np.float64), rmse)
+
+
+def _within(columns: list[int], rank: int, learned: Marks) -> list[int]:
+    if columns[-1] >= rank:
+        raise InvalidInputError(
+            f"The {learned.sum()} learned faces of a split give only {rank} eigenvectors. Ask for "
+            "none beyond that, or learn more faces."
         )
-    originals = dict(zip(copies[known].tolist(), known.tolist(), strict=True))
-    return Outcome(
-        learned=len(known),
-        eigenvectors=len(np.arange(fit.rank)[kept]),
-        rmse=fit.rmse(kept)[held].tolist(),
-        guesses=dict(zip(probes.tolist(), guesses.tolist(), strict=True)),
-        wrong=frozenset(probes[guesses != persons[probes]].tolist()),
-        copies={int(face): originals[copies[face]] for face in held if copies[face] in originals},
+    return columns
+
+
+def _most_needed(without: LeaveOneOut, options: EvaluationOptions) -> int | None:
+    if options.columns:
+        return options.columns[-1] + 1
+    if options.variance or options.fisherfaces:
+        return without.count_for(options.variance or _FISHER_VARIANCE)
+    return None
+
+
+def _guesses(model: _Learned, persons: Codes, options: EvaluationOptions) -> Codes:
+    """Return whom each held-out face is taken for."""
+    known, probes = model.weights[model.learned], model.weights[~model.learned]
+    if options.fisherfaces:
+        directions = fisher_directions(known, persons[model.learned])
+        known, probes = known @ directions, probes @ directions
+    return identify(
+        known, persons[model.learned], probes, nearest=options.nearest, distance=options.distance
     )
 
 
-def _kept(
-    fit: Fit, columns: list[int] | None, persons: int, options: EvaluationOptions
-) -> slice | list[int]:
-    if columns:
-        if columns[-1] >= fit.rank:
-            raise InvalidInputError(
-                f"The {fit.learned.sum()} learned faces of a split give only {fit.rank} "
-                "eigenvectors. Ask for none beyond that, or learn more faces."
-            )
-        return columns
-    if options.variance:
-        return slice(fit.count_for(options.variance))
-    if options.fisherfaces:
-        # Near its limit of faces less persons, the scatter within persons is mostly noise.
-        free = (fit.rank + 1 - persons) // 2
-        return slice(min(fit.count_for(FISHER_VARIANCE), max(free, persons - 1, 1)))
-    return slice(None)
+def _at_full_rank(
+    without: LeaveOneOut, persons: Codes, copies: Codes, options: EvaluationOptions
+) -> list[Outcome]:
+    faces, (ranks, rmse) = np.arange(len(persons)), without.full_rank()
+    if options.nearest == "class":
+        guesses = without.nearest(persons, options.distance)
+    else:
+        guesses = persons[without.nearest(faces, options.distance)]
+    return [
+        _outcome(faces != face, int(ranks[face]), rmse[[face]], guesses[[face]], persons, copies)
+        for face in faces
+    ]
+
+
+def _outcome(
+    learned: Marks, eigenvectors: int, rmse: Floats, guesses: Codes, persons: Codes, copies: Codes
+) -> Outcome:
+    """Judge one split, from an error and a guess for each held-out face."""
+    known, held = np.flatnonzero(learned), np.flatnonzero(~learned)
+    is_probe = np.bincount(persons[known], minlength=len(persons))[persons[held]] > 0
+    probes, guesses = held[is_probe], guesses[is_probe]
+    originals = np.full(len(copies), -1)
+    originals[copies[known]] = known
+    pairs = zip(held.tolist(), originals[copies[held]].tolist(), strict=True)
+    return Outcome(
+        learned=len(known),
+        eigenvectors=eigenvectors,
+        rmse=rmse.tolist(),
+        guesses=dict(zip(probes.tolist(), guesses.tolist(), strict=True)),
+        wrong=frozenset(probes[guesses != persons[probes]].tolist()),
+        copies={face: original for face, original in pairs if original >= 0},
+    )

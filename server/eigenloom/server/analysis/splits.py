@@ -1,20 +1,12 @@
 """Ways to divide faces into those that are learned and those that are held out."""
 
-from collections.abc import Hashable, Sequence
-from typing import TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
+from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
+from eigenloom.server.photos.review import find_duplicates, find_near_copies
 from eigenloom.server.space.fitting.fit import choose_learned
-
-Marks: TypeAlias = NDArray[np.bool_]
-"""One mark for each face. A split marks the learned faces."""
-
-Codes: TypeAlias = NDArray[np.intp]
-"""One whole number for each face, equal for faces of one person or one category."""
-
+from eigenloom.server.space.science.codes import Codes, Marks, places_within, renumbered
 
 MOST_SPLITS = 1000
 
@@ -29,23 +21,19 @@ def seeds_of(seed: int, count: int) -> range:
     return range(seed * MOST_SPLITS, seed * MOST_SPLITS + count)
 
 
-def codes_of(names: Sequence[Hashable]) -> Codes:
-    """Number the distinct names from 0, in the order in which they first appear."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
-
-
-def members(codes: Codes) -> NDArray[np.bool_]:
-    """Return the (kinds, n) marks of the faces that have each distinct code, lowest first."""
-    return np.asarray(np.unique(codes)[:, None] == codes)
+def copy_groups(faces: Pixels) -> Codes:
+    """Give the same code to faces that are one photograph, exactly or saved again."""
+    codes = np.arange(len(faces))
+    for group in find_duplicates(faces):
+        codes[group] = group[0]
+    for first, second in find_near_copies(faces, np.unique(codes).tolist()):
+        codes[codes == codes[second]] = codes[first]
+    return renumbered(codes)
 
 
 def first_of_each(persons: Codes, count: int | Codes) -> Marks:
     """Learn the first `count` faces of each person."""
-    order = np.argsort(persons, kind="stable")
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order)) - np.searchsorted(persons[order], persons[order])
-    return places < count
+    return places_within(persons) < count
 
 
 def some_of_each(persons: Codes, count: int | None, seed: int) -> Marks:

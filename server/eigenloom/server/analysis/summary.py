@@ -6,8 +6,9 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from eigenloom.server.analysis.evaluation import EvaluationOptions, Outcome
+from eigenloom.server.analysis.evaluation import Outcome
 from eigenloom.server.analysis.intervals import Estimate
+from eigenloom.server.analysis.options import EvaluationOptions
 from eigenloom.server.photos.notes import listed
 
 FORMAT_VERSION = 1

@@ -33,11 +33,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("recogniser")
     group.add_argument(
-        "--method", default="pca", metavar="pca|autoassociator", help="as in train (default: pca)"
+        "--method",
+        default="pca",
+        metavar="pca|autoassociator|shape",
+        help="as in train (default: pca)",
     )
     kept = group.add_mutually_exclusive_group()
     kept.add_argument(
-        "--eigenvectors", metavar="RANGE", help="use these, such as 4-33 (default: all)"
+        "--eigenvectors",
+        metavar="RANGE",
+        help="use only these, such as 1-40 or 4-33 (default: all)",
     )
     kept.add_argument("--components", type=int, metavar="K", help="use eigenvectors 1 to K")
     kept.add_argument(
@@ -68,14 +73,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eigenloom.server.analysis.evaluation import MOST_FACES, EvaluationOptions, evaluate
+    from eigenloom.server.analysis.evaluation import evaluate
+    from eigenloom.server.analysis.options import MOST_FACES, EvaluationOptions
     from eigenloom.server.analysis.summary import describe, summarise, warnings
 
     options = EvaluationOptions(
         **{each.name: getattr(arguments, each.name) for each in fields(EvaluationOptions)}
     )
     faces, labelling = labelled_faces(arguments, MOST_FACES)
-    outcomes = evaluate(faces.pixels, labelling.persons, options)
+    outcomes = evaluate(faces.pixels, labelling.persons, options, faces.landmarks)
     summary = summarise(outcomes, faces.names, labelling.persons, options)
     for warning in warnings(summary):
         print(warning, file=sys.stderr)

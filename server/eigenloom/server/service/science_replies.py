@@ -1,26 +1,29 @@
 """The replies about memory, recognition, axes and shape. They are made on the workers."""
 
+import hashlib
 import math
+import threading
+from collections.abc import Hashable
 from contextlib import suppress
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.formats.ranges import eigenvector_indices
 from eigenloom.server.service.photographs import projected
 from eigenloom.server.space.model import FaceModel, Label
 from eigenloom.server.space.science import axes
-from eigenloom.server.space.science.learning import gram_of, learning_curve
-from eigenloom.server.space.science.recall import pixel_space, recall
+from eigenloom.server.space.science.choice import chosen_eigenvectors
+from eigenloom.server.space.science.codes import copy_codes, person_codes
+from eigenloom.server.space.science.learning import learning_curve, lesson
+from eigenloom.server.space.science.recall import pixel_space, recall, rounded
 from eigenloom.server.space.science.recognition import recognise, thresholds_of
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.labels import pack_label, unpack_label
 from eigenloom.wire.raw import pack_picture, unpack_picture
 from eigenloom.wire.weights import pack_rows, unpack_rows
 
-# A pass takes about 3 n^3 multiplications, so these keep a call to well under a minute.
-_MOST_TAUGHT = 200
-_MOST_PASSES = 10_000
+_REMEMBERED_AXES = 256
 
 
 def prepared(model: FaceModel, photograph: pb.Photograph) -> pb.Picture:
@@ -34,13 +37,13 @@ def recalled(model: FaceModel, request: pb.RecallRequest) -> pb.RecallReply:
         space,
         model.eigenvalues,
         projected(model, request.key, is_key=request.HasField("known")).pixels[None],
-        eigenvectors=eigenvector_indices(chosen, space.rank) if chosen else None,
+        eigenvectors=chosen_eigenvectors(chosen, space.rank) if chosen else None,
         rule=request.rule or "widrow-hoff",
         known=unpack_picture(request.known) > 0 if request.HasField("known") else None,
         originals=original.pixels[None] if original else None,
     )
     return pb.RecallReply(
-        picture=pack_picture(space.render(found.weights)[0][0]),
+        picture=pack_picture(rounded(found.pictures[0])),
         weights=pack_rows(found.weights),
         cosine=found.cosines[0],
         rmse=found.rmse[0],
@@ -48,15 +51,11 @@ def recalled(model: FaceModel, request: pb.RecallRequest) -> pb.RecallReply:
 
 
 def learning(model: FaceModel, request: pb.LearningRequest) -> pb.LearningReply:
-    if request.passes > _MOST_PASSES:
-        raise InvalidInputError(f"{request.passes} passes are over the limit of {_MOST_PASSES}.")
-    space, learned = pixel_space(model.space), np.flatnonzero(model.learned)
-    # More faces than eigenvectors would be mixtures of one another, and leave eigenvalues of 0.
-    count = min(len(learned), _MOST_TAUGHT, space.rank + int(space.origin.any()))
-    taught = learned[np.arange(count) * len(learned) // count]
-    rate = request.rate if request.HasField("rate") else None
-    curve = learning_curve(gram_of(space, model.profiles[taught]), request.passes, rate)
-    return pb.LearningReply(faces=count, **{name: v.tolist() for name, v in vars(curve).items()})
+    gram, rate = lesson(model), request.rate if request.HasField("rate") else None
+    curve = learning_curve(gram, request.passes, rate)
+    return pb.LearningReply(
+        faces=len(gram), **{name: v.tolist() for name, v in vars(curve).items()}
+    )
 
 
 def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseReply:
@@ -69,7 +68,7 @@ def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseRe
         if not isinstance(error.__cause__, NoFaceError):
             raise
         return pb.RecogniseReply(verdict="Not a face: the eye finder saw none.", distance=math.inf)
-    found = recognise(model, face.pixels, face.landmarks, request.count)
+    found = recognise(model, face.pixels, face.landmarks, request.count, face.weights)
     return pb.RecogniseReply(
         is_face=found.is_face,
         identity=found.identity,
@@ -91,7 +90,7 @@ def thresholds(model: FaceModel) -> pb.Thresholds:
 
 def labels(model: FaceModel) -> pb.Labels:
     reply = pb.Labels(persons=model.persons)
-    persons = axes.person_numbers(model.profiles, model.persons) if model.labels else np.arange(0)
+    persons = person_codes(copy_codes(model.profiles), model.persons)
     for name, values in model.labels.items():
         label = pack_label(name, values)
         with suppress(InvalidInputError):
@@ -101,6 +100,12 @@ def labels(model: FaceModel) -> pb.Labels:
     return reply
 
 
+def _axis_key(model: FaceModel, request: pb.AxisRequest) -> Hashable:
+    return model.edition, hashlib.sha256(request.SerializeToString()).digest()
+
+
+# Every window asks for the same axes, and each takes some two hundred cross-validations.
+@cached(LRUCache(_REMEMBERED_AXES), _axis_key, threading.Lock())
 def axis(model: FaceModel, request: pb.AxisRequest) -> pb.AxisReply:
     values: axes.Values
     if request.HasField("ratings"):
@@ -108,10 +113,8 @@ def axis(model: FaceModel, request: pb.AxisRequest) -> pb.AxisReply:
         if request.holding:
             raise InvalidInputError("Only an axis of the model's own labels can hold others.")
         name, values = ratings.label.name[:200], unpack_label(ratings.label)
-        weights, persons = (
-            unpack_rows(ratings.weights, model.space.rank),
-            (*ratings.groups,) or None,
-        )
+        weights = unpack_rows(ratings.weights, model.space.rank)
+        persons = tuple(ratings.groups) or None
     else:
         name, values = request.label, _label(model, request.label)
         weights, persons = model.profiles, model.persons
@@ -123,7 +126,7 @@ def axis(model: FaceModel, request: pb.AxisRequest) -> pb.AxisReply:
         holding={other: _label(model, other) for other in request.holding},
         low=request.low,
         high=request.high,
-        permutations=request.permutations or 199,
+        permutations=request.permutations or axes.PERMUTATIONS,
         seed=request.seed,
     )
     return pb.AxisReply(

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eigenloom.errors import EigenloomError
-from eigenloom.server.space.science.axes import direction, fit_axis, person_numbers
+from eigenloom.server.space.science.axes import direction, fit_axis
+from eigenloom.server.space.science.codes import copy_codes, person_codes
 from eigenloom.server.space.science.prediction import _PENALTIES, _ridge
 
 
@@ -150,6 +151,7 @@ def test_a_meaningless_label_scores_a_half_however_few_the_persons(count, shots)
 
 
 def test_persons_are_numbered_without_gaps_when_faces_repeat():
-    weights = np.array([[1.0], [1.0], [2.0], [2.0], [3.0]])
-    assert person_numbers(weights, None).tolist() == [0, 0, 1, 1, 2]
-    assert person_numbers(weights, "abcdb").tolist() == [0, 0, 1, 1, 0]
+    copies = copy_codes(np.array([[1.0], [1.0], [2.0], [2.0], [3.0]]))
+    assert person_codes(copies, None).tolist() == [0, 0, 1, 1, 2]
+    assert person_codes(copies, "abcdb").tolist() == [0, 0, 1, 1, 0]
+    assert person_codes(copies, "aabba").tolist() == [0, 0, 1, 1, 0]

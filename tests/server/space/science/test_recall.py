@@ -1,6 +1,6 @@
 """The paper's equations 1 to 5, against a literal matrix A made from tiny faces."""
 
-from itertools import islice
+import weakref
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.fitting.fit import fit_model
-from eigenloom.server.space.science.learning import coefficients, gram_of, learning_curve
+from eigenloom.server.space.science.learning import learning_curve, lesson, recalls_after
 from eigenloom.server.space.science.recall import recall
 
 LEARNED = 8
@@ -80,15 +80,15 @@ def test_a_range_uses_only_those_eigenvectors_of_the_matrix(memory, tiny, unit):
 @settings(max_examples=15)
 @given(passes=st.integers(1, 12), rate=st.none() | st.floats(0.05, 1.9))
 def test_the_rule_on_coefficients_is_the_rule_on_the_matrix(unit, passes, rate):
-    *_, state = islice(coefficients(unit @ unit.T, rate), passes)
-    np.testing.assert_allclose(unit.T @ state @ unit, equation_5(unit, passes, rate), atol=1e-9)
+    *_, recalls = recalls_after(unit @ unit.T, [passes // 2, passes], rate)
+    np.testing.assert_allclose(unit.T @ recalls, equation_5(unit, passes, rate) @ unit.T, atol=1e-9)
 
 
 @pytest.mark.parametrize("method", ["autoassociator", "pca"])
 @pytest.mark.parametrize("rate", [None, 1])
 def test_the_curve_measures_the_literal_matrix(tiny, unit, method, rate):
     model = fit_model(tiny[:LEARNED], list("abcdefgh"), method=method)
-    curve = learning_curve(gram_of(model.space, model.profiles), 30, rate)
+    curve = learning_curve(lesson(model), 30, rate)
     matrix = equation_5(unit, 30, rate)
     recalls = unit @ matrix.T
     assert curve.passes[[0, -1]].tolist() == [1, 30]
@@ -111,6 +111,25 @@ def test_hidden_pixels_are_never_read_and_the_rest_fit_by_least_squares(memory, 
     found = recall(memory.space, memory.eigenvalues, keys, known=known)
     np.testing.assert_allclose(found.pictures, np.tensordot(mixtures.T, learned, 1), atol=0.02)
     assert found.rmse[:LEARNED].max() < 0.01
+
+
+@pytest.mark.parametrize("count", [12, 25, 40, 5000])
+def test_a_mask_of_any_size_gives_the_shortest_weights_that_fit(orl_faces, count):
+    model = fit_model(orl_faces[:240:10], [""] * 24, method="autoassociator")
+    known, key = (np.arange(112 * 92) < count).reshape(112, 92), orl_faces[399:]
+    seen = model.space.eigenvectors[:, :count].astype(float) * model.space.gain
+    expected = np.linalg.lstsq(seen.T, key.ravel()[:count], rcond=None)[0]
+    for _ in range(2):  # the second time, the mask is remembered
+        found = recall(model.space, model.eigenvalues, key, known=known)
+        np.testing.assert_allclose(found.weights[0], expected, atol=1e-4 * np.abs(expected).max())
+
+
+def test_a_remembered_mask_does_not_keep_a_model_in_memory(tiny):
+    model = fit_model(tiny, [""] * 12)
+    recall(model.space, model.eigenvalues, tiny, known=np.tri(7, 6, dtype=bool))
+    space = weakref.ref(model.space)
+    del model
+    assert space() is None
 
 
 @pytest.mark.parametrize("rate", [0, 2, float("nan")])

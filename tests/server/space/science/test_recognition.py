@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from eigenloom.server.space.fitting.fit import fit_model
-from eigenloom.server.space.science.recognition import calibrate, recognise
+from eigenloom.server.space.science.calibration import calibrate
+from eigenloom.server.space.science.recognition import recognise
 
 PERSONS = np.arange(400) // 10
 # Cross-validation speaks for photographs drawn as the learned ones were. ORL's come in sittings.

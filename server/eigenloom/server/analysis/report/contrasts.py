@@ -8,10 +8,10 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.server.analysis.splits import Codes, Marks
 from eigenloom.server.photos.labels.labelling import Label
 from eigenloom.server.photos.notes import listed
 from eigenloom.server.space.science.axes import code_label
+from eigenloom.server.space.science.codes import Codes, Marks
 
 FEWEST_PERSONS = 6  # in each group
 

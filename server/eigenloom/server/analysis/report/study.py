@@ -10,14 +10,11 @@ from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.analysis.evaluation import copy_groups
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
 from eigenloom.server.analysis.report.contrasts import Contrast, contrasts_of
 from eigenloom.server.analysis.splits import (
-    Codes,
-    Marks,
     check_splits,
-    codes_of,
+    copy_groups,
     first_of_each,
     seeds_of,
     whole_persons,
@@ -27,7 +24,7 @@ from eigenloom.server.photos.labels.labelling import Labelling
 from eigenloom.server.photos.notes import listed
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model import FaceModel
-from eigenloom.server.space.science.axes import person_numbers
+from eigenloom.server.space.science.codes import Codes, Indices, Marks, codes_of, person_codes
 
 MOST_FACES = 2000
 FEWEST_FACES = 12
@@ -63,7 +60,7 @@ class Study:
         self.copies = copy_groups(faces.pixels)
         _check_faces(faces, self.copies)
         # A photograph that is filed under two persons must not lie across a split either.
-        self.persons = person_numbers(self.copies[:, None] * 1.0, labelling.persons)
+        self.persons = person_codes(self.copies, labelling.persons)
         self.by_person = bool(labelling.persons) and self.persons.max() + 1 >= _FEWEST_PERSONS
         units = self.persons if self.by_person else self.copies
         self.seeds = seeds_of(options.seed, options.splits)
@@ -98,7 +95,7 @@ class Study:
         names = [self.faces.names[index] for index in chosen]
         return fit_model(self.faces.pixels[chosen], names, method="autoassociator")
 
-    def draw(self, among: Marks, count: int, seed: int) -> Codes:
+    def draw(self, among: Marks, count: int, seed: int) -> Indices:
         """Return the indices of up to `count` random marked faces, of different persons first."""
         order = np.random.default_rng(seed).permutation(np.flatnonzero(among))
         order = order[np.sort(np.unique(self.copies[order], return_index=True)[1])]

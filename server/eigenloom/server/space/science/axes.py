@@ -9,14 +9,22 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.server.space.science.prediction import Indices, Score, first_places, score_prediction
+from eigenloom.server.space.science.codes import (
+    Codes,
+    Indices,
+    copy_codes,
+    person_codes,
+    renumbered,
+)
+from eigenloom.server.space.science.prediction import Score, score_prediction
 
 Values: TypeAlias = Sequence[float | str | None]
 """One number or one category for each face; None where it is not known."""
 
-MOST_PERMUTATIONS = 2000
-MOST_HELD_COLUMNS = 200
+PERMUTATIONS = 199
 
+_FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 19, 2000  # with 19, p can just reach 0.05
+_MOST_HELD_COLUMNS = 200
 _LEAST_PERSONS = 4
 _LEAST_PERSONS_A_GROUP = 2
 
@@ -41,7 +49,7 @@ class Coding:
 
     rows: Indices  # (m,)
     values: Floats  # (m,)
-    persons: Indices  # (m,) from 0
+    persons: Codes  # (m,) from 0
     held: Floats  # (m, c)
     low: str
     high: str
@@ -57,7 +65,7 @@ def fit_axis(
     holding: Mapping[str, Values] | None = None,
     low: str = "",
     high: str = "",
-    permutations: int = 199,
+    permutations: int = PERMUTATIONS,
     seed: int = 0,
 ) -> Axis:
     """Make the axis of a label that has a value for each row of (n, rank) weights.
@@ -65,13 +73,15 @@ def fit_axis(
     Of categories it contrasts `low` with `high`; one of them with all the others; or by default
     the two commonest. Equal rows count as one person, whatever `persons` says.
     """
-    if not 19 <= permutations <= MOST_PERMUTATIONS:
+    if not _FEWEST_PERMUTATIONS <= permutations <= _MOST_PERMUTATIONS:
         raise InvalidInputError(
-            f"{permutations} permutations were asked for. Give 19 to {MOST_PERMUTATIONS}."
+            f"{permutations} permutations were asked for. "
+            f"Give {_FEWEST_PERMUTATIONS} to {_MOST_PERMUTATIONS}."
         )
     if len(values) != len(weights) or (persons is not None and len(persons) != len(weights)):
         raise InvalidInputError(f"Give one value of {name}, and one group, for each face.")
-    coding = code_label(name, values, person_numbers(weights, persons), holding, low, high)
+    codes = person_codes(copy_codes(weights), persons)
+    coding = code_label(name, values, codes, holding, low, high)
     chosen = weights[coding.rows]
     prediction = score_prediction(
         chosen,
@@ -96,29 +106,16 @@ def fit_axis(
     )
 
 
-def direction(weights: Floats, values: Floats, held: Floats | None = None) -> Floats:
+def direction(weights: Floats, values: Floats, held: Floats) -> Floats:
     """Return the (rank,) slope of (n, rank) weights on (n,) values in SD, with (n, c) held."""
-    left = _unexplained(values, np.empty((len(values), 0)) if held is None else held)
+    left = _unexplained(values, held)
     return np.asarray(left @ weights / (left @ left))
-
-
-def person_numbers(weights: Floats, persons: Sequence[Hashable] | None) -> Indices:
-    """Number the persons of (n, rank) weights 0, 1, 2... Two who share a face count as one."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    count = len(weights)
-    same_face = first_places([hash(row.tobytes()) for row in weights])
-    same_person = same_face if persons is None else first_places(persons)
-    links = coo_array((np.ones(count), (same_face, same_person)), (count, count))
-    components = connected_components(links, directed=False)[1][same_face]
-    return np.asarray(np.unique(components, return_inverse=True)[1], np.intp)
 
 
 def code_label(
     name: str,
     values: Values,
-    persons: Indices,
+    persons: Codes,
     holding: Mapping[str, Values] | None = None,
     low: str = "",
     high: str = "",
@@ -136,7 +133,7 @@ def code_label(
     for other in holding.values():
         known &= [value is not None for value in other]
     rows = np.flatnonzero(known)
-    numbers, persons = numbers[rows], np.unique(persons[rows], return_inverse=True)[1]
+    numbers, persons = numbers[rows], renumbered(persons[rows])
     if (count := len(set(persons))) < _LEAST_PERSONS:
         raise InvalidInputError(
             f"An axis needs {name} for at least {_LEAST_PERSONS} persons, and has it for {count}. "
@@ -195,9 +192,10 @@ def _held_columns(holding: Mapping[str, Values], rows: Indices) -> Floats:
             columns.append((cells - cells.mean()) / (cells.std() or 1))
             continue
         categories = np.unique(cells)
-        if len(columns) + len(categories) > MOST_HELD_COLUMNS:
+        if len(columns) + len(categories) > _MOST_HELD_COLUMNS:
             raise InvalidInputError(
-                f"{name} has {len(categories)} categories; {MOST_HELD_COLUMNS} in all can be held."
+                f"{name} has {len(categories)} categories, and at most {_MOST_HELD_COLUMNS} in all "
+                "can be held."
             )
         columns.extend((cells == category).astype(float) for category in categories[1:])
     return np.reshape(columns, (len(columns), len(rows))).T

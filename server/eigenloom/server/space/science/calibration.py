@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.space.fitting.decomposition import gram_matrix
 from eigenloom.server.space.model import FaceModel
-from eigenloom.server.space.science.prediction import Indices, first_places
+from eigenloom.server.space.science.codes import Codes, Indices, Marks, codes_of, renumbered
+from eigenloom.server.space.science.contrast import contrast
 from eigenloom.server.space.science.refit import refit
 from eigenloom.server.space.space import Space
 
@@ -26,8 +26,19 @@ _FACES_KEPT = 0.99  # by each of the two tests of a face
 _STRANGERS_NAMED = 0.1  # at most
 _LEAST_PERSONS = 2  # with two different photographs, to learn how much one person varies
 _ROUNDING = 0.5  # grey levels: pictures that differ by less are the same
-_CONTRAST_VALUES = 1 << 13
-_MOST_SHADING = 2.5  # contrast over its detail; only a face lit from one side comes near this
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """The n learned faces that are refitted. Distances are in grey levels."""
+
+    indices: Indices  # (n,)
+    weights: Floats  # (n, rank)
+    grams: Sequence[tuple[Floats, int]]  # (n, n) dot products and a rank, for each group of weights
+    left: Floats  # (n,) the squared distances from the model's face space
+    folds: Codes  # (n,), with each person in one
+    centre: bool
+    complete: bool  # the model kept every eigenvector
 
 
 def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) -> dict[str, Any]:
@@ -35,37 +46,15 @@ def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) 
 
     It takes all the model's (n, *shape) faces, and their (n, k, 2) landmarks if it has any.
     """
-    space, random = model.space, np.random.default_rng(0)
-    learned = np.flatnonzero(model.learned)
-    persons = np.array(first_places(model.persons or model.faces))
-    complete = model.eigenvalues.sum() >= model.eigenvalue_total * (1 - 1e-9)
-    most = _MOST_FACES if complete else min(_MOST_FACES, max(_MOST_BYTES // (4 * space.size), 20))
-    sample = np.sort(random.permutation(learned)[:most])
-    weights = _in_levels(model, sample)
-    # Each group of weights was fitted apart. What they all leave out counts with the last.
-    parts = space.groups.values() or [range(space.rank)]
-    grams = [(weights[:, part] @ weights[:, part].T, len(part)) for part in parts]
-    left = np.zeros((len(sample), len(sample)))
-    if not complete:
-        left = _gram(space, faces, landmarks, sample) - weights @ weights.T
-        grams[-1] = grams[-1][0] + left, grams[-1][1]
-    centre = model.method != "autoassociator"
-
-    # To the test of a face, the hard case is a person whom the model has never seen.
-    groups = persons[sample] if len(set(persons[sample])) > 1 else sample
-    folds = random.permutation(len(persons))[groups]
-    folds = np.unique(folds, return_inverse=True)[1] % _FOLDS
-    outside, as_stranger = _held_out(grams, folds, centre)
-    if len(sample) >= _FEWEST_TO_EXTRAPOLATE:
-        # A refit has fewer faces than the model, and so leaves more of a new one out.
-        half = random.random(len(sample)) < 0.5
-        with_half = _held_out(grams, folds, centre, half)[0]
-        growth = len(learned) / (len(sample) - np.bincount(folds)[folds].mean())
-        outside *= _shrinkage(outside, with_half, growth, complete)
+    random, persons = np.random.default_rng(0), codes_of(model.persons or model.faces)
+    sample = _sample(model, faces, landmarks, persons, random)
+    outside, as_stranger = _held_out(sample, sample.folds)
+    if len(outside) >= _FEWEST_TO_EXTRAPOLATE:
+        outside *= _shrinkage(sample, outside, int(model.learned.sum()), random)
     # No face lies nearer to face space for being new than it does when learned.
-    outside = np.maximum(outside, np.sqrt(left.diagonal().clip(_ROUNDING**2)))
-    relative = outside / np.array([contrast(faces[index]) for index in sample])
-    is_face = _passes(outside, folds) & _passes(relative, folds)
+    outside = np.maximum(outside, np.sqrt(sample.left.clip(_ROUNDING**2)))
+    relative = outside / np.array([contrast(faces[index]) for index in sample.indices])
+    is_face = _passes(outside, sample.folds) & _passes(relative, sample.folds)
     found: dict[str, Any] = {
         "version": FORMAT_VERSION,
         "face": _bound(outside),
@@ -74,66 +63,97 @@ def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) 
         "rates": {"strangers taken for faces": _rate(is_face)},
         "note": "",
     }
-
-    within = _squares_to_learned(model, weights)
-    if complete or len(sample) < len(learned):
-        # Distances between faces do not depend on a complete model, and hardly on a large one.
-        as_novel = as_stranger = np.sqrt(within + left.diagonal().clip(0)[:, None])
-    else:
-        order = np.argsort(np.argsort(persons[sample] + random.random(len(sample))))
-        as_novel = _held_out(grams, order % _FOLDS, centre)[1]
-    duplicates = within < _ROUNDING**2
-    same = persons[sample, None] == persons[learned]
-    own = np.where(same & ~duplicates, as_novel, np.inf).min(axis=1)
-    rival, stranger = (np.where(same, np.inf, d).min(axis=1) for d in (as_novel, as_stranger))
-
     if model.persons is None:
         found["note"] = "The model does not know who is who: train with --person to name anyone."
-    elif len(set(persons[sample][np.isfinite(own)])) < _LEAST_PERSONS:
+        return found
+
+    own, rival, stranger = _nearest(model, sample, persons, as_stranger, random)
+    tested = np.isfinite(own)
+    if len(set(persons[sample.indices][tested])) < _LEAST_PERSONS:
         found["note"] = (
             "No stranger threshold could be learned, so nobody is named: that takes two or more "
             f"different photographs each of at least {_LEAST_PERSONS} persons."
         )
-    else:
-        found["identity"] = _naming_limit(own, stranger)
-        limits = _from_other_folds(folds, lambda kept: _naming_limit(own[kept], stranger[kept]))
-        named, tested = np.minimum(own, rival) <= limits, np.isfinite(own)
-        found["rates"] |= {
-            "novel faces named rightly": _rate((named & (own < rival))[tested]),
-            "novel faces named wrongly": _rate((named & (own >= rival))[tested]),
-            "strangers given a name": _rate(stranger <= limits),
-        }
+        return found
+    limits = _from_other_folds(sample.folds, lambda kept: _naming_limit(own[kept], stranger[kept]))
+    named = np.minimum(own, rival) <= limits
+    found["identity"] = _naming_limit(own, stranger)
+    found["rates"] |= {
+        "novel faces named rightly": _rate((named & (own < rival))[tested]),
+        "novel faces named wrongly": _rate((named & (own >= rival))[tested]),
+        "strangers given a name": _rate(stranger <= limits),
+    }
     return found
 
 
-def contrast(face: Pixels) -> float:
-    """Return the standard deviation of a face's values, from an even sample; at least 1.
+def _sample(
+    model: FaceModel,
+    faces: Pixels,
+    landmarks: Floats | None,
+    persons: Codes,
+    random: np.random.Generator,
+) -> _Sample:
+    space = model.space
+    complete = bool(model.eigenvalues.sum() >= model.eigenvalue_total * (1 - 1e-9))
+    most = _MOST_FACES if complete else min(_MOST_FACES, max(_MOST_BYTES // (4 * space.size), 20))
+    indices = np.sort(random.permutation(np.flatnonzero(model.learned))[:most])
+    weights = _in_levels(model, indices)
+    # Each group of weights was fitted apart. What they all leave out counts with the last.
+    parts = space.groups.values() or [range(space.rank)]
+    grams = [(weights[:, part] @ weights[:, part].T, len(part)) for part in parts]
+    left = np.zeros((len(indices), len(indices)))
+    if not complete:
+        left = _gram(space, faces, landmarks, indices) - weights @ weights.T
+        grams[-1] = grams[-1][0] + left, grams[-1][1]
+    # To the test of a face, the hard case is a person whom the model has never seen.
+    groups = persons[indices] if len(set(persons[indices])) > 1 else indices
+    folds = renumbered(random.permutation(len(persons))[groups]) % _FOLDS
+    centre = model.method != "autoassociator"
+    return _Sample(indices, weights, grams, left.diagonal().clip(0), folds, centre, complete)
 
-    Smooth shading counts only so far as there is detail too, so a ramp has no more than a blank.
+
+def _nearest(
+    model: FaceModel,
+    sample: _Sample,
+    persons: Codes,
+    as_stranger: Floats,
+    random: np.random.Generator,
+) -> tuple[Floats, Floats, Floats]:
+    """Return three (n,) distances from each sampled face to the nearest learned one.
+
+    They are to its own person's and to another's while it is a new photograph of someone known,
+    and then to another's while it shows a stranger.
     """
-    step = math.isqrt(face.size // _CONTRAST_VALUES) or 1
-    sample = face[::step, ::step]
-    shading = _shadings(*sample.shape[:2])
-    values = sample.reshape(len(shading), -1).astype(np.float32)
-    detail = values - shading @ (shading.T @ values)
-    return max(float(min(values.std(), _MOST_SHADING * detail.std())), 1)
+    sampled, learned = persons[sample.indices], persons[model.learned]
+    within = _squares_to_learned(model, sample.weights)
+    if sample.complete or len(sampled) < len(learned):
+        # Distances between faces do not depend on a complete model, and hardly on a large one.
+        as_novel = as_stranger = np.sqrt(within + sample.left[:, None])
+    else:
+        order = np.argsort(np.argsort(sampled + random.random(len(sampled))))
+        as_novel = _held_out(sample, order % _FOLDS)[1]
+    same, duplicates = sampled[:, None] == learned, within < _ROUNDING**2
+    return (
+        as_novel.min(axis=1, where=same & ~duplicates, initial=np.inf),
+        as_novel.min(axis=1, where=~same, initial=np.inf),
+        as_stranger.min(axis=1, where=~same, initial=np.inf),
+    )
 
 
-@lru_cache(maxsize=8)
-def _shadings(height: int, width: int) -> Floats:
-    """Return an orthonormal (pixels, 6) basis of the quadratic surfaces."""
-    y, x = np.indices((height, width)).reshape(2, -1) / max(height, width)
-    return np.asarray(np.linalg.qr(np.column_stack([x**0, x, y, x * x, x * y, y * y]))[0], "f4")
+def _shrinkage(
+    sample: _Sample, outside: Floats, learned: int, random: np.random.Generator
+) -> float:
+    """Return what the refits' (n,) distances from face space are multiplied by in the model.
 
-
-def _shrinkage(outside: Floats, with_half: Floats, growth: float, complete: bool) -> float:
-    """Return what distances from face space are multiplied by when `growth` times as many learn.
-
-    At full rank, each doubling does what the last one did. A fixed number of eigenvectors soon
-    settles, with an excess that falls as 1 / n: all further doublings together do that much.
+    A refit has fewer faces than the `learned` ones, and so leaves more of a new face out. At full
+    rank, each doubling does what the last one did. A fixed number of eigenvectors soon settles,
+    with an excess that falls as 1 / n: all further doublings together do that much.
     """
+    folds = sample.folds
+    with_half = _held_out(sample, folds, random.random(len(folds)) < 0.5)[0]
+    growth = learned / (len(folds) - np.bincount(folds)[folds].mean())
     ratio = min(outside.clip(_ROUNDING).mean() / with_half.clip(_ROUNDING).mean(), 1)
-    return float(ratio ** (math.log2(growth) if complete else 1 - 1 / growth))
+    return float(ratio ** (math.log2(growth) if sample.complete else 1 - 1 / growth))
 
 
 def _in_levels(model: FaceModel, indices: Indices) -> Floats:
@@ -141,26 +161,21 @@ def _in_levels(model: FaceModel, indices: Indices) -> Floats:
     return model.profiles[indices] * np.float64(model.space.gain / math.sqrt(model.space.size))
 
 
-def _gram(space: Space, faces: Pixels, landmarks: Floats | None, sample: Indices) -> Floats:
+def _gram(space: Space, faces: Pixels, landmarks: Floats | None, indices: Indices) -> Floats:
     """Return the (n, n) mean products of some faces' features."""
     rows = (
-        space.features(faces[[n]], None if landmarks is None else landmarks[[n]]) for n in sample
+        space.features(faces[[n]], None if landmarks is None else landmarks[[n]]) for n in indices
     )
     first = next(rows)[0]
-    features = np.empty((len(sample), len(first)), np.float32)
+    features = np.empty((len(indices), len(first)), np.float32)
     features[0] = first
     for place, row in enumerate(rows, 1):
         features[place] = row
     return gram_matrix(features) / space.size
 
 
-def _held_out(
-    grams: Sequence[tuple[Floats, int]],
-    folds: Indices,
-    centre: bool,
-    among: NDArray[np.bool_] | bool = True,
-) -> tuple[Floats, Floats]:
-    """Refit without each fold, from (n, n) dot products and a rank for each group of weights.
+def _held_out(sample: _Sample, folds: Codes, among: Marks | bool = True) -> tuple[Floats, Floats]:
+    """Refit without each of the (n,) folds.
 
     Returns each face's (n,) distance from that face space, and its (n, n) distances from the
     faces as that space draws them; those of its own fold are infinite. Only the faces `among`
@@ -172,8 +187,8 @@ def _held_out(
         if not train.any():
             train = ~test
         parts, squares = [], np.zeros(test.sum())
-        for gram, rank in grams:
-            part, whole = refit(gram, train, centre=centre)
+        for gram, rank in sample.grams:
+            part, whole = refit(gram, train, centre=sample.centre)
             parts.append(part[:, :rank])
             squares += (whole[test] - np.square(part[test, :rank]).sum(axis=1)).clip(0)
         weights = np.hstack(parts)
@@ -204,11 +219,11 @@ def _bound(values: Floats) -> float:
     return float(np.sort(values)[place - 1])
 
 
-def _passes(values: Floats, folds: Indices) -> NDArray[np.bool_]:
+def _passes(values: Floats, folds: Codes) -> Marks:
     return values <= _from_other_folds(folds, lambda kept: _bound(values[kept]))
 
 
-def _from_other_folds(folds: Indices, threshold: Callable[[NDArray[np.bool_]], float]) -> Floats:
+def _from_other_folds(folds: Codes, threshold: Callable[[Marks], float]) -> Floats:
     """Return each face's threshold as the other folds set it, so that no rate flatters."""
     return np.array([threshold(folds != fold) for fold in range(folds.max() + 1)])[folds]
 
@@ -228,5 +243,5 @@ def _naming_limit(own: Floats, stranger: Floats) -> float:
     return float(cuts[max(allowed - 1, 0)])
 
 
-def _rate(outcomes: NDArray[np.bool_]) -> list[int]:
+def _rate(outcomes: Marks) -> list[int]:
     return [int(outcomes.sum()), len(outcomes)]

@@ -1,21 +1,17 @@
 """How well weights predict a label for persons who were left out, and what chance would score."""
 
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats
+from eigenloom.server.space.science.codes import Codes, Indices, Marks, places_within, renumbered
 
-Indices: TypeAlias = NDArray[np.intp]
-
-FOLDS = 10
+_FOLDS = 10
 # The predictor sees no more than this, so that a score takes seconds on any model.
-MOST_FACES = 3000
-MOST_FACES_A_PERSON = 100
-MOST_WEIGHTS = 1000
+_MOST_FACES = 3000
+_MOST_FACES_A_PERSON = 100
+_MOST_WEIGHTS = 1000
 
 _FACES_TO_TEST, _MOST_DEALS = 600, 5
 _PENALTIES = 10.0 ** np.arange(-3, 3)  # times the training faces' mean squared length
@@ -34,12 +30,12 @@ class Score:
 def score_prediction(
     weights: Floats,
     values: Floats,
-    persons: Indices,
+    persons: Codes,
     held: Floats,
     *,
     two_groups: bool,
-    permutations: int = 199,
-    seed: int = 0,
+    permutations: int,
+    seed: int,
 ) -> Score:
     """Score ridge regression from (n, rank) weights to (n,) values, with (n,) persons kept apart.
 
@@ -48,9 +44,9 @@ def score_prediction(
     """
     random = np.random.default_rng(seed)
     rows = _sample(persons, random)
-    persons = np.unique(persons[rows], return_inverse=True)[1]
+    persons = renumbered(persons[rows])
     features = weights[rows].astype(np.float64)
-    features = features[:, np.argsort(-features.var(axis=0))[:MOST_WEIGHTS]]
+    features = features[:, np.argsort(-features.var(axis=0))[:_MOST_WEIGHTS]]
     design = np.column_stack([np.ones(len(rows)), held[rows]])
     classify = two_groups and not held.shape[1]
 
@@ -65,7 +61,7 @@ def score_prediction(
     deals = min(max(_FACES_TO_TEST // len(rows), 1), _MOST_DEALS)
     scores = np.zeros(labels.shape[1])
     for _ in range(deals):
-        folds = (random.permutation(persons.max() + 1) % FOLDS)[persons]
+        folds = (random.permutation(persons.max() + 1) % _FOLDS)[persons]
         scores += _scores(features, labels, design, persons, folds, classify) / deals
     return Score(
         measure="accuracy" if classify else "correlation",
@@ -77,18 +73,12 @@ def score_prediction(
     )
 
 
-def first_places(items: Sequence[Hashable]) -> list[int]:
-    """Number equal items alike, each by the place of the first of them."""
-    places: dict[Hashable, int] = {}
-    return [places.setdefault(item, place) for place, item in enumerate(items)]
-
-
 def _scores(
     features: Floats,
     labels: Floats,
     design: Floats,
-    persons: Indices,
-    folds: Indices,
+    persons: Codes,
+    folds: Codes,
     classify: bool,
 ) -> Floats:
     """Return the (p,) scores of (n, p) labels, each fold predicted from the others alone."""
@@ -106,22 +96,21 @@ def _scores(
     return _correlations(predicted, actual)
 
 
-def _sample(persons: Indices, random: np.random.Generator) -> Indices:
+def _sample(persons: Codes, random: np.random.Generator) -> Indices:
     """Return the rows to use: all of them, or a draw that keeps within the limits."""
     rows = random.permutation(len(persons))
-    rows = rows[np.argsort(persons[rows], kind="stable")]
-    places = np.arange(len(rows)) - np.searchsorted(persons[rows], persons[rows])
-    return np.sort(random.permutation(rows[places < MOST_FACES_A_PERSON])[:MOST_FACES])
+    rows = rows[places_within(persons[rows]) < _MOST_FACES_A_PERSON]
+    return np.sort(rows[:_MOST_FACES])
 
 
-def _blocks(persons: Indices) -> list[Indices]:
+def _blocks(persons: Codes) -> list[Indices]:
     """Return a (persons, size) table of rows for each number of faces that a person has."""
     order = np.argsort(persons, kind="stable")
     sizes = np.bincount(persons)[persons[order]]
     return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
 
 
-def _shuffles(values: Floats, persons: Indices, count: int, random: np.random.Generator) -> Floats:
+def _shuffles(values: Floats, persons: Codes, count: int, random: np.random.Generator) -> Floats:
     """Return (count, n) shuffles that keep each person's values together.
 
     Shuffling face by face would treat ten photographs of a person as ten pieces of evidence.
@@ -137,7 +126,7 @@ def _shuffles(values: Floats, persons: Indices, count: int, random: np.random.Ge
 
 
 def _ridge(
-    x: Floats, y: Floats, design: Floats, persons: Indices, test: Floats
+    x: Floats, y: Floats, design: Floats, persons: Codes, test: Floats
 ) -> tuple[Floats, Floats]:
     """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
 
@@ -149,25 +138,28 @@ def _ridge(
     kept = squares > max(squares[-1], 0) * 1e-10
     squares, vectors = squares[kept], vectors[:, kept]
     basis = vectors if wide else x @ vectors / np.sqrt(squares)
-    along, test_along = basis.T @ y, test @ x.T @ basis
-    inverse = np.linalg.pinv(design).T
-    blocks = _blocks(persons)
+    along, inverse, blocks = basis.T @ y, np.linalg.pinv(design).T, _blocks(persons)
+    penalties = _PENALTIES * squares.sum() / len(x)
+    shares = squares / (squares + penalties[:, None])  # (penalties, k)
 
-    least = np.full(y.shape[1], np.inf)
-    outer, inner = np.zeros((len(test), y.shape[1])), np.zeros_like(y)
-    for penalty in _PENALTIES * squares.sum() / len(x):
-        shrunk = basis * (squares / (squares + penalty))
-        errors = y - shrunk @ along
-        for block in blocks:
-            # A linear fit's errors without some rows follow from their block of its hat matrix.
-            hat = shrunk[block] @ basis[block].swapaxes(1, 2)
-            hat += design[block] @ inverse[block].swapaxes(1, 2)
-            errors[block] = np.linalg.inv(np.eye(block.shape[1]) * (1 + 1e-9) - hat) @ errors[block]
-        loss = np.square(errors).sum(axis=0)
+    least, chosen, inner = np.full(y.shape[1], np.inf), np.zeros(y.shape[1]), np.zeros_like(y)
+    # A linear fit's errors without some rows follow from their block of its hat matrix.
+    corrections = []
+    for block in blocks:
+        part = basis[block]
+        left = np.eye(block.shape[1]) * (1 + 1e-9) - design[block] @ inverse[block].swapaxes(1, 2)
+        hats = np.stack([part * share @ part.swapaxes(1, 2) for share in shares])
+        corrections.append(np.linalg.inv(left - hats))
+    for at, penalty in enumerate(penalties):
+        errors = y - basis @ (shares[at, :, None] * along)
+        for block, correction in zip(blocks, corrections, strict=True):
+            errors[block] = correction[at] @ errors[block]
+        loss = np.einsum("ij,ij->j", errors, errors)
         better = loss < least
-        least[better] = loss[better]
-        outer[:, better] = test_along / (squares + penalty) @ along[:, better]
-        inner[:, better] = (y - errors)[:, better]
+        least[better], chosen[better] = loss[better], penalty
+        inner = np.where(better, y - errors, inner)
+    test_along = test @ x.T @ basis if wide else test @ vectors * np.sqrt(squares)
+    outer = test_along @ (along / (squares[:, None] + chosen))
     for block in blocks:
         # Without a person, the mean label moves away from theirs. Left in, that shifts the cut by
         # the groups' sizes in the training fold, which betray the test fold's labels.
@@ -177,7 +169,7 @@ def _ridge(
     return outer, inner
 
 
-def _mean_of_groups(values: Floats | NDArray[np.bool_], high: NDArray[np.bool_]) -> Floats:
+def _mean_of_groups(values: Floats | Marks, high: Marks) -> Floats:
     """Return the (p,) column means of (n, p) values, with the two groups weighing the same."""
     means = [
         (values * side).sum(axis=0) / np.maximum(side.sum(axis=0), 1) for side in (high, ~high)

@@ -1,14 +1,18 @@
 """The paper's memory: what comes back when a face, whole or damaged, is the key."""
 
-from collections.abc import Sequence
+import math
+import threading
+import weakref
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from cachetools import LRUCache, cached
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.face_space import FaceSpace
+from eigenloom.server.space.science.codes import Indices, Marks
 from eigenloom.server.space.space import Space
 
 RULES = ("widrow-hoff", "hebbian")
@@ -17,6 +21,9 @@ _TILE_VALUES = 1 << 21
 # Eigenvectors are stored as float32, so a direction with less than this share of its energy in
 # the known pixels is only their rounding.
 _UNSEEN = 1e-10
+# float32's rounding, multiplied by this, is still well under a grey level.
+_MOST_FLOAT32_STRETCH = 1000
+_REMEMBERED_MASKS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +40,8 @@ def pixel_space(space: Space) -> FaceSpace:
     """Refuse a model that is not a linear memory of pixels."""
     if not isinstance(space, FaceSpace):
         raise InvalidInputError(
-            "The paper's memory is one of pixels, and this model warps them. Use `project`, or a "
-            "model trained with --method autoassociator or pca."
+            "A shape model has no recall: it needs every landmark, and a damaged key hides some. "
+            "Use `project`, or a model trained with --method autoassociator or pca."
         )
     return space
 
@@ -46,7 +53,7 @@ def recall(
     *,
     eigenvectors: Sequence[int] | None = None,
     rule: str = "widrow-hoff",
-    known: NDArray[np.bool_] | None = None,
+    known: Marks | None = None,
     originals: Pixels | Floats | None = None,
 ) -> Recalled:
     """Recall (n, *shape) keys through the eigenvectors at some indices; by default, through all.
@@ -62,47 +69,75 @@ def recall(
     found = space.project(keys)[:, used] if seen is None else _solved(space, keys, used, seen)
     weights = np.zeros((len(keys), space.rank), np.float32)
     weights[:, used] = _hebbian(found, eigenvalues[used]) if rule == "hebbian" else found
-    pictures = (weights * np.float32(space.gain)) @ space.eigenvectors + space.origin
+    pictures = space.features_of(weights) + space.ground
     targets = (keys if originals is None else originals).reshape(len(keys), -1)
-    judged = seen if seen is not None and originals is None else slice(None)
-    cosines, rmse = likeness(pictures[:, judged], targets[:, judged])
+    if seen is not None and originals is None:
+        cosines, rmse = likeness(pictures.compress(seen, axis=1), targets.compress(seen, axis=1))
+    else:
+        cosines, rmse = likeness(pictures, targets)
     return Recalled(weights, pictures.reshape(len(keys), *space.shape), cosines, rmse)
 
 
-def likeness(pictures: Floats, targets: Pixels | Floats) -> tuple[Floats, Floats]:
-    """Return the (n,) cosines of (n, d) pictures with their targets, and the errors as shown."""
+def likeness(pictures: Pixels | Floats, targets: Pixels | Floats) -> tuple[Floats, Floats]:
+    """Return the (n,) cosines of n pictures with their targets, and the RMSE of each as shown."""
+    cosines, rmse = np.empty((2, len(pictures)))
+    for at, pair in enumerate(zip(pictures, targets, strict=True)):
+        picture, target = (each.astype(np.float64).ravel() for each in pair)
+        cosines[at] = picture @ target / (math.sqrt(picture @ picture * (target @ target)) or 1)
+        picture.clip(0, 255, out=picture)
+        picture -= target
+        rmse[at] = math.sqrt(picture @ picture / len(picture))
+    return cosines.clip(-1, 1), rmse
 
-    def dots(left: Pixels | Floats, right: Pixels | Floats) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", left, right, dtype=np.float64))
 
-    lengths = np.sqrt(dots(pictures, pictures) * dots(targets, targets))
-    cosines = dots(pictures, targets) / np.where(lengths > 0, lengths, 1)
-    errors = pictures.clip(0, 255) - targets
-    return cosines.clip(-1, 1), np.sqrt(dots(errors, errors) / targets.shape[1])
+def rounded(pictures: Pixels | Floats) -> Pixels:
+    """Return pictures in grey levels as they are shown."""
+    return np.rint(pictures).clip(0, 255).astype(np.uint8)
 
 
-def _seen(known: NDArray[np.bool_], shape: tuple[int, ...]) -> NDArray[np.intp]:
-    """Return where the values of an (H, W) mask's pixels lie in a flattened face."""
+def _seen(known: Marks, shape: tuple[int, ...]) -> Marks:
+    """Return which values of a flattened face belong to an (H, W) mask's pixels."""
     if known.shape != shape[:2]:
         raise InvalidInputError(
             f"The mask of known pixels has shape {known.shape}, but the faces have {shape[:2]}."
         )
     if not known.any():
         raise InvalidInputError("The mask hides every pixel. Mark those that are known as true.")
-    return np.flatnonzero(np.repeat(known.ravel(), 3 if len(shape) == 3 else 1))
+    return np.repeat(known.ravel(), 3 if len(shape) == 3 else 1)
 
 
-def _solved(
-    space: FaceSpace, keys: Pixels | Floats, used: NDArray[np.intp], seen: NDArray[np.intp]
-) -> Floats:
+def _solved(space: FaceSpace, keys: Pixels | Floats, used: Indices, seen: Marks) -> Floats:
     """Return the (n, used) weights that fit the seen values best, by least squares."""
-    rows = keys.reshape(len(keys), -1)
-    products, moments = np.zeros((len(used), len(used))), np.zeros((len(keys), len(used)))
-    for tile in np.array_split(seen, 1 + len(seen) * space.rank // _TILE_VALUES):
-        parts = space.eigenvectors.take(tile, axis=1)[used].astype(np.float64)
+    features = np.where(seen, space.features(keys), 0)
+    inverse, stretch = _inverse(space, used, seen)
+    if stretch < _MOST_FLOAT32_STRETCH:
+        moments = (features @ space.eigenvectors.T)[:, used]
+    else:
+        moments = np.einsum("ij,kj->ik", features, space.eigenvectors, dtype=np.float64)[:, used]
+    return np.asarray(moments @ inverse / space.gain)
+
+
+def _inverse_key(space: FaceSpace, used: Indices, seen: Marks) -> Hashable:
+    # A weak reference lets a replaced model go, and on Windows its file with it.
+    return weakref.ref(space), used.tobytes(), np.packbits(seen).tobytes()
+
+
+# An experiment recalls many keys through one mask, and this is nearly all the work of each.
+@cached(LRUCache(_REMEMBERED_MASKS), _inverse_key, threading.Lock())
+def _inverse(space: FaceSpace, used: Indices, seen: Marks) -> tuple[Floats, float]:
+    """Invert the (used, used) dot products of the eigenvectors' seen values.
+
+    Also returns the most by which that inverse multiplies an error.
+    """
+    products, step = np.zeros((len(used), len(used))), _TILE_VALUES // len(used)
+    for left in range(0, space.size, step):
+        tile = slice(left, left + step)
+        parts = space.eigenvectors[used, tile].compress(seen[tile], axis=1).astype(np.float64)
         products += parts @ parts.T
-        moments += np.subtract(rows[:, tile], space.origin[tile], dtype=np.float64) @ parts.T
-    return np.asarray(moments @ np.linalg.pinv(products, _UNSEEN, hermitian=True) / space.gain)
+    values, vectors = np.linalg.eigh(products)
+    kept = values > _UNSEEN
+    scaled = vectors[:, kept] / np.sqrt(values[kept])
+    return scaled @ scaled.T, 1 / values[kept].min(initial=1)
 
 
 def _hebbian(weights: Floats, eigenvalues: Floats) -> Floats:

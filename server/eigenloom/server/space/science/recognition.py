@@ -13,9 +13,8 @@ import numpy as np
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.model import FaceModel
-from eigenloom.server.space.science.calibration import FORMAT_VERSION, calibrate, contrast
-
-__all__ = ["Recognition", "calibrate", "recognise", "thresholds_of"]
+from eigenloom.server.space.science.calibration import FORMAT_VERSION
+from eigenloom.server.space.science.contrast import contrast
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +38,19 @@ def thresholds_of(model: FaceModel) -> Mapping[str, Any]:
 
 
 def recognise(
-    model: FaceModel, face: Pixels, landmarks: Floats | None = None, count: int = 5
+    model: FaceModel,
+    face: Pixels,
+    landmarks: Floats | None = None,
+    count: int = 5,
+    weights: Floats | None = None,
 ) -> Recognition:
-    """Judge an aligned (*shape) face, and list the `count` nearest learned faces and persons."""
+    """Judge an aligned (*shape) face, and list the `count` nearest learned faces and persons.
+
+    Its (rank,) `weights` are found here, unless they are given.
+    """
     space, points = model.space, None if landmarks is None else landmarks[None]
-    weights = space.project(face[None], points)[0]
+    if weights is None:
+        weights = space.project(face[None], points)[0]
     residual = space.features(face[None], points) - space.features_of(weights[None])
     distance = math.sqrt(np.square(residual).sum(dtype=np.float64) / space.size)
 
@@ -52,12 +59,14 @@ def recognise(
     within = np.einsum("ij,ij->i", offsets, offsets) * space.gain**2 / space.size
     # Without the part outside face space, a stranger shrinks toward the mean and seems near to all.
     distances = np.sqrt(within + distance**2)
-    ranked = [(learned[at], float(distances[at])) for at in np.argsort(distances, kind="stable")]
+    order = np.argsort(distances, kind="stable")
+    faces = [(model.faces[learned[at]], float(distances[at])) for at in order[: max(count, 1)]]
     by_person: dict[str, float] = {}
     if model.persons:
-        for index, between in ranked:
-            by_person.setdefault(model.persons[index], between)
-    faces = [(model.faces[index], between) for index, between in ranked[:count]]
+        for at in order:
+            by_person.setdefault(model.persons[learned[at]], float(distances[at]))
+            if len(by_person) == len(faces):
+                break
     persons = [*by_person.items()]
 
     thresholds = thresholds_of(model)
@@ -65,14 +74,14 @@ def recognise(
     if doubt := _why_not_a_face(thresholds, distance, distance / contrast(face)):
         verdict = f"Not a face like the learned ones: {doubt}."
     elif (limit := thresholds["identity"]) is None:
-        verdict = f"A face, nearest to {model.faces[ranked[0][0]]}. {thresholds['note']}"
+        verdict = f"A face, nearest to {faces[0][0]}. {thresholds['note']}"
     elif persons[0][1] > limit:
         name, between = persons[0]
         verdict = f"A stranger: the nearest person, {name}, is at {between:.1f}, past {limit:.1f}."
     else:
         identity, between = persons[0]
         verdict = f"{identity}, at {between:.1f}; a stranger would be past {limit:.1f}."
-    return Recognition(not doubt, identity, verdict, distance, faces, persons[:count], weights)
+    return Recognition(not doubt, identity, verdict, distance, faces, persons, weights)
 
 
 def _why_not_a_face(thresholds: Mapping[str, Any], distance: float, relative: float) -> str:

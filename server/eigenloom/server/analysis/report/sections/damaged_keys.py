@@ -15,7 +15,7 @@ from eigenloom.server.analysis.report.content import (
     Verdict,
 )
 from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
-from eigenloom.server.analysis.splits import Marks
+from eigenloom.server.space.science.codes import Marks
 from eigenloom.server.space.science.recall import likeness, recall
 
 TITLE = "Recall from damaged keys"

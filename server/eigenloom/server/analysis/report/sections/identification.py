@@ -16,7 +16,8 @@ from eigenloom.server.analysis.report.content import (
     Verdict,
 )
 from eigenloom.server.analysis.report.study import Study
-from eigenloom.server.analysis.splits import Codes, Marks, codes_of, some_of_each
+from eigenloom.server.analysis.splits import some_of_each
+from eigenloom.server.space.science.codes import Codes, Marks, codes_of
 
 TITLE = "Naming the person"
 IDEA = (

@@ -14,10 +14,11 @@ from eigenloom.server.analysis.report.content import (
     Verdict,
 )
 from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
-from eigenloom.server.analysis.splits import Marks, some_of_each
+from eigenloom.server.analysis.splits import some_of_each
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.labels.labelling import Labelling
 from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.science.codes import Marks
 from eigenloom.server.space.science.recognition import recognise
 from eigenloom.server.training import TrainingOptions, train
 
