@@ -31,9 +31,10 @@ def run(arguments: argparse.Namespace) -> None:
     from eigenloom.client.experiments.studies import analyse, read_records
 
     records = read_records(*arguments.records)
-    output = arguments.output or records[0].path.with_name("analysis")
+    place: Path = arguments.records[0]
+    output = arguments.output or (place if place.is_dir() else place.parent) / "analysis"
     header = next((record for record in records if record.entries), records[0]).header
     with server_from(arguments) as server:
         findings = analyse(server.model(arguments.model or header.model), records)
         findings.save(output)
-    print(*findings.summary, f"Tables and pictures are in {output}", sep="\n")
+    print(findings, f"Tables and pictures are in {output}", sep="\n")

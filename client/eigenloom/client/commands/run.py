@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eigenloom.client.experiments.studies import Study, progress, run_study
+    from eigenloom.client.experiments.studies import Study, run_study
 
     path: Path = arguments.study
     study, simulate = Study.load(path), arguments.simulate
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
             run=arguments.number,
             windowed=arguments.windowed,
         )
-    print(progress(record))
+    print(record.progress)
     if record.unmatched:
         print(f"Trials with a face past the limits of [finish]: {record.unmatched}.")
     if (display := record.sittings[-1]["display"]) and not display["synchronised"]:

@@ -4,22 +4,21 @@
 """
 
 import argparse
-import re
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from eigenloom.client import Model
+from eigenloom.client.commands.finish_options import add_finish_arguments, finish_from, given
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
-from eigenloom.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from eigenloom.client.experiments.stimuli import Design, Finish, Written
+    from eigenloom.client.experiments.stimuli import Design
 
 _FACE = (
     "A FACE is a face's number or name, `average`, a group's average as LABEL=VALUE, "
     "a saved PNG, or a photograph."
 )
-_NOTABLE_CLIPPING = 0.01
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,6 +79,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         moved.add_argument(
             "--sd", dest="sds", nargs="+", type=float, metavar="SD", help="default: -3 to 3, by 1"
         )
+        moved.add_argument(
+            "--steps", type=int, metavar="N", help="this many, evenly from the first SD to the last"
+        )
         moved.add_argument("--faces", nargs="+", metavar="FACE", help="default: average")
     for confined in (continuum, caricature, axis, random):
         confined.add_argument(
@@ -95,41 +97,19 @@ def _add_set_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace the set that is there")
     add("--animation", nargs="?", const="gif", choices=["gif", "png"], help="also animate it")
     add("--fps", type=float, help="the animation's frames a second (default: 10)")
-    add = parser.add_argument_group("the finish").add_argument
-    add("--mask", nargs="?", const="oval", choices=["none", "oval"], help="default: none")
-    add("--oval", nargs=2, type=float, metavar=("W", "H"), help="its shares (default: 0.8 0.9)")
-    add("--feather", type=float, metavar="SHARE", help="of the oval's radius (default: 0.1)")
-    add("--background", type=_colour, metavar="COLOUR", help="128 (default), R,G,B or a name")
-    add("--luminance", type=float, metavar="LEVEL", help="the mean inside the mask, of 255")
-    add("--contrast", type=float, metavar="LEVELS", help="the SD inside the mask (RMS contrast)")
-    add("--match", action="store_true", help="match both to the set's own means")
-    add("--size", type=_size, metavar="WxH", help="in pixels; the face is fitted, not stretched")
+    add_finish_arguments(parser)
     add_server_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from eigenloom.client.experiments.stimuli import Animation, write_set
 
-    finish, playing = _finish(arguments), _given(arguments, "fps")
+    finish, playing = finish_from(arguments), given(arguments, "fps")
     wanted = arguments.animation or playing
     animation = Animation(arguments.animation or "gif", **playing) if wanted else None
     with model_from(arguments) as model:
-        design, options = _design(model, arguments), _given(arguments, "match", "overwrite")
-        _report(write_set(model, design, arguments.output, finish, animation=animation, **options))
-
-
-def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Return the options that were typed, so that the defaults are the library's."""
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
-
-
-def _finish(arguments: argparse.Namespace) -> "Finish":
-    from eigenloom.client.experiments.stimuli import Finish
-
-    if (shaping := _given(arguments, "oval", "feather")) and arguments.mask != "oval":
-        raise InvalidInputError(f"--{next(iter(shaping))} shapes the mask: add --mask oval.")
-    names = "mask", "background", "luminance", "contrast", "size"
-    return Finish(**shaping, **_given(arguments, *names))
+        design, options = _design(model, arguments), given(arguments, "match", "overwrite")
+        print(write_set(model, design, arguments.output, finish, animation=animation, **options))
 
 
 def _design(model: Model, arguments: argparse.Namespace) -> "Design":
@@ -137,61 +117,28 @@ def _design(model: Model, arguments: argparse.Namespace) -> "Design":
     from eigenloom.client.experiments.stimuli.axis_file import resolve_axis
     from eigenloom.formats.ranges import eigenvector_indices
 
-    def given(*names: str) -> dict[str, Any]:
-        return _given(arguments, *names)
-
+    typed = partial(given, arguments)
     match arguments.kind:
         case "continuum":
-            return stimuli.continuum(model, **given("a", "b", "steps", "only"))
+            return stimuli.continuum(model, **typed("a", "b", "steps", "only"))
         case "caricature":
-            return stimuli.caricatures(model, **given("faces", "strengths", "norm", "only"))
+            return stimuli.caricatures(model, **typed("faces", "strengths", "norm", "only"))
         case "axis":
-            axis = resolve_axis(model, arguments.label, **given("holding", "low", "high"))
+            axis = resolve_axis(model, arguments.label, **typed("holding", "low", "high"))
             print(axis)
-            return stimuli.along_axis(model, axis, **given("sds", "faces", "only"))
+            return stimuli.along_axis(model, axis, **typed("sds", "steps", "faces", "only"))
         case "eigenvector":
             numbers = [
                 at + 1 for at in eigenvector_indices(",".join(arguments.numbers), model.rank)
             ]
-            return stimuli.along_eigenvectors(model, numbers, **given("sds", "faces"))
+            return stimuli.along_eigenvectors(model, numbers, **typed("sds", "steps", "faces"))
         case "averages":
             return stimuli.averages(model, *arguments.labels)
         case "ranges":
-            return stimuli.ranges(model, **given("faces", "eigenvectors", "tone"))
+            return stimuli.ranges(model, **typed("faces", "eigenvectors", "tone"))
         case "random":
-            return stimuli.random_faces(model, **given("count", "seed", "spread", "around", "only"))
+            return stimuli.random_faces(model, **typed("count", "seed", "spread", "around", "only"))
         case "table":
             return stimuli.table(model, arguments.weights)
         case _:
-            return stimuli.mixes(model, **given("shapes", "textures"))
-
-
-def _report(written: "Written") -> None:
-    print(f"Saved {written.count:,} stimuli in {written.folder}")
-    for name in ("luminance", "contrast"):
-        (least, most), asked = getattr(written, name), getattr(written.finish, name)
-        target = "not matched" if asked is None else f"matched to {asked:g}"
-        print(f"{name.capitalize()}: {least:.2f} to {most:.2f} ({target})")
-    if written.clipped > _NOTABLE_CLIPPING:
-        print(
-            f"Clipped to black or white: up to {written.clipped:.1%} of a face (see conditions.csv)"
-        )
-
-
-def _size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"(\d{1,9})(?:[xX×](\d{1,9}))?", text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size, such as 300x400")
-    return int(match[1]), int(match[2] or match[1])
-
-
-def _colour(text: str) -> int | tuple[int, ...]:
-    from PIL import ImageColor
-
-    try:
-        if text.isdecimal():
-            return int(text)
-        return tuple(map(int, text.split(","))) if "," in text else ImageColor.getrgb(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is not a grey level, R,G,B, #rrggbb or a colour's name"
-        ) from None
+            return stimuli.mixes(model, **typed("shapes", "textures"))

@@ -1,15 +1,11 @@
-import io
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 from eigenloom.client import InvalidInputError
-from eigenloom.client.experiments.stimuli import Finish, png
+from eigenloom.client.experiments.stimuli import Finish
 
 
 def tinted(face):
@@ -81,11 +77,6 @@ def test_a_size_of_another_shape_pads_the_face_and_never_stretches_it(orl_faces)
     assert (image[:, :54] == (0, 0, 90)).all()
 
 
-def test_a_finish_comes_back_from_json():
-    finish = Finish("oval", 0.2, (1, 2, 3), 120, 30, (64, 80))
-    assert Finish.from_json(json.loads(json.dumps(finish.to_json()))) == finish
-
-
 @pytest.mark.parametrize(
     "setting",
     [
@@ -97,16 +88,8 @@ def test_a_finish_comes_back_from_json():
         {"luminance": "128"},
         {"contrast": 0.2},
         {"size": [100_000, 100_000]},
-        {"brightness": 1},
     ],
 )
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(InvalidInputError, match=next(iter(setting))):
-        Finish.from_json(setting)
-
-
-@given(arrays(np.uint8, st.sampled_from([(1, 1), (5, 3), (1, 4, 3), (6, 1, 3), (7, 5, 3)])))
-def test_pillow_reads_back_every_png_exactly(image):
-    file = png.encode(image)
-    Image.open(io.BytesIO(file)).verify()
-    assert np.array_equal(Image.open(io.BytesIO(file)), image)
+        Finish(**setting)

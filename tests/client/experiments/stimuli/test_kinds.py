@@ -39,6 +39,12 @@ def test_an_axis_runs_along_the_difference_of_its_groups(model, profiles):
     np.testing.assert_allclose(high - low, difference, rtol=0.01, atol=0.01)
 
 
+def test_steps_divide_the_way_from_the_first_sd_to_the_last(model):
+    stepped = stimuli.along_axis(model, "half", [-1, 1], steps=5)
+    listed = stimuli.along_axis(model, "half", [-1, -0.5, 0, 0.5, 1])
+    assert np.array_equal(weights(stepped), weights(listed))
+
+
 def test_an_eigenvector_moves_its_own_weight_by_its_sd(model):
     expected = np.zeros((2, model.rank))
     expected[0, 1], expected[1, 4] = -2 * np.sqrt(model.eigenvalues[[1, 4]])
@@ -95,8 +101,9 @@ def test_a_face_can_be_a_saved_png_or_a_photograph(model, profiles, orl_faces, t
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda model: stimuli.continuum(model, 1, 2, 1), "2 steps or more"),
-        (lambda model: stimuli.continuum(model, 1, 2, 10**12), "1 to 1,000,000"),
+        (lambda model: stimuli.continuum(model, 1, 2, 1), "steps is 1. Give a whole number from 2"),
+        (lambda model: stimuli.along_axis(model, "half", [2], steps=5), "Give two"),
+        (lambda model: stimuli.random_faces(model, 10**12), "1 to 1,000,000"),
         (lambda model: stimuli.continuum(model, 1, "nobody"), "no face 'nobody'"),
         (lambda model: stimuli.continuum(model, 1, "half=middle"), "early, late"),
         (lambda model: stimuli.continuum(model, 1, 2, only="shape"), "--method shape"),

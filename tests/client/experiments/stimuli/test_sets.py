@@ -5,13 +5,12 @@ import subprocess
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFont, ImageSequence
+from PIL import Image, ImageSequence
 
 from eigenloom.client import InvalidInputError, ModelMismatchError
 from eigenloom.client.commands import main
 from eigenloom.client.experiments import stimuli
 from eigenloom.client.experiments.stimuli import Animation, Finish, verify_set, write_set
-from eigenloom.client.experiments.stimuli.previews import wrapped
 from tests.pictures import assert_same_picture, true_picture
 
 AWKWARD = ["../../up", "=1+1", "[print(1)]", "001_03", "</script>", "Zoë", "zoË", "CON"]
@@ -158,16 +157,6 @@ def test_someone_elses_picture_with_a_new_stimulus_s_name_is_never_replaced(mode
     with pytest.raises(InvalidInputError, match=r"2-random.png is in the way"):
         write_set(model, stimuli.random_faces(model, 2), folder, overwrite=True)
     assert contents(folder) == before
-
-
-@pytest.mark.parametrize("caption", ["1: shape 001_03 texture face_gender=female", "x" * 40])
-def test_a_caption_is_whole_or_ends_with_an_ellipsis(caption):
-    font = ImageFont.load_default(12)
-    whole, cut = wrapped(caption, font, 92, 4), wrapped(caption, font, 92, 2)
-    assert "".join(whole).replace(" ", "") == caption.replace(" ", "")
-    assert len(cut) == 2
-    assert cut[1].endswith("…")
-    assert max(map(font.getlength, whole + cut)) <= 92
 
 
 def test_a_failure_names_its_stimulus_and_changes_nothing(model, folder):

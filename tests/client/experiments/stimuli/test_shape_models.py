@@ -44,6 +44,16 @@ def test_a_morph_of_one_part_ends_at_a_mix_of_the_two_faces(shaped, monkeypatch,
         assert not stimuli.verify_set(model, str(number)).differences
 
 
+def test_the_oval_shows_a_shape_models_face_and_none_of_its_backdrop(shaped, tmp_path):
+    model = shaped.model()
+    stimuli.write_set(model, stimuli.table(model, model.average), tmp_path, stimuli.Finish("oval"))
+    inside = np.asarray(Image.open(tmp_path / "mask.png")) == 255
+    colours = model.render(model.average)[inside]
+    assert np.mean(colours.min(axis=1) > 200) < 0.002  # the backdrop is all but white
+    across, down = model.landmarks(model.average)[[0, 1, 96]].round().astype(int).T
+    assert inside[down, across].all()  # the pupils and the mouth
+
+
 def test_the_example_crosses_three_shapes_with_three_textures(shaped, monkeypatch, tmp_path):
     monkeypatch.setenv("EIGENLOOM_SERVER", shaped.address)
     monkeypatch.chdir(tmp_path)

@@ -51,7 +51,7 @@ def test_twelve_classification_images_each_carry_the_right_name(small, tmp_path)
 
 def test_a_simulated_observer_has_the_internal_noise_that_was_asked_for(model, tmp_path):
     record = run_study(model, ReverseCorrelation(trials=400), "p1", tmp_path, observer=Simulated())
-    template = np.array(record.header.observer["truth"]["template"])
+    template = record.truth["template"]
     agreed = [np.argmax(t.weights @ template) + 1 == a.choice for t, a, *_ in record.entries]
     # With equal noises, a choice follows the template with probability 1 - atan(1) / pi.
     assert np.mean(agreed) == pytest.approx(0.75, abs=0.05)
@@ -111,9 +111,9 @@ def test_a_composite_is_scored_by_its_picture(small, tmp_path):
     ids=lambda design: design.kind,
 )
 def test_a_run_of_one_trial_is_analysed_and_called_unfinished(small, tmp_path, design):
-    answers = iter(range(design.faces_shown))
-    with pytest.raises(StopIteration):
-        run_study(small, design, "p1", tmp_path, observer=lambda picture: next(answers))
+    answers = list(range(design.faces_shown))
+    with pytest.raises(IndexError):
+        run_study(small, design, "p1", tmp_path, observer=lambda picture: answers.pop())
     findings = analyse(small, read_records(tmp_path))
     assert "Unfinished, and included: p1 (1 trials)." in findings.summary
     assert not findings.tables["participants"][0].get("informative")

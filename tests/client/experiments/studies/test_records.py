@@ -17,7 +17,7 @@ from eigenloom.client.experiments.studies import (
     read_records,
     run_study,
 )
-from eigenloom.client.experiments.studies.records import recording
+from eigenloom.client.experiments.studies.recording import recording
 
 PAIRS = ReverseCorrelation(trials=6)
 DESIGNS = [
@@ -49,6 +49,32 @@ def test_a_record_cut_off_anywhere_resumes_to_the_same_trials(small, tmp_path, d
         whole.path.write_bytes(content[:size])
         run_study(small, design, "p1", tmp_path, observer=Simulated())
         assert substance(read_record(whole.path)) == substance(whole)
+
+
+@pytest.mark.parametrize("design", DESIGNS, ids=lambda design: design.kind)
+def test_a_run_with_no_folder_is_the_same_run_and_writes_nothing(
+    small, tmp_path, monkeypatch, design
+):
+    monkeypatch.chdir(tmp_path)
+    held = run_study(small, design, observer=Simulated())
+    assert not list(tmp_path.iterdir())
+    stored = read_record(run_study(small, design, "p1", tmp_path, observer=Simulated()).path)
+    assert substance(held) == substance(stored)
+    assert str(analyse(small, held)) == str(analyse(small, stored))
+
+
+def test_a_person_is_never_run_without_a_folder(small):
+    with pytest.raises(InvalidInputError, match="must be kept"):
+        run_study(small, PAIRS)
+
+
+def test_the_first_trials_of_a_run_are_analysed_as_a_shorter_run_is(small):
+    long, short = (
+        run_study(small, ReverseCorrelation(trials=trials), observer=Simulated())
+        for trials in (300, 20)
+    )
+    expected = analyse(small, short).faces["group"]
+    assert analyse(small, long.first(20)).faces["group"] == pytest.approx(expected)
 
 
 def test_each_trial_is_on_disk_before_the_next_is_seen(small, tmp_path):
@@ -135,10 +161,16 @@ def test_a_name_is_no_path_and_no_formula(small, tmp_path, name):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("answer", [None, float("nan"), "left"])
+@pytest.mark.parametrize("answer", [None, float("nan"), "left", np.ones(2)])
 def test_an_observer_must_return_a_number(small, tmp_path, answer):
     with pytest.raises(InvalidInputError, match=r"trial 1 .* finite number"):
         run_study(small, PAIRS, "p1", tmp_path, observer=lambda picture: answer)
+
+
+def test_an_observer_may_return_an_array_of_one_number_as_a_network_does(small):
+    plain = run_study(small, PAIRS, observer=np.mean)
+    boxed = run_study(small, PAIRS, observer=lambda picture: np.array([[picture.mean()]]))
+    assert substance(boxed) == substance(plain)
 
 
 def test_damaged_copied_and_later_records_are_refused(small, model, tmp_path):
@@ -150,7 +182,7 @@ def test_damaged_copied_and_later_records_are_refused(small, model, tmp_path):
         (lines, "both hold p1-run1"),
         (lines[:4] + lines[3:], "line 5, is not trial 3"),
         ([*lines[:3], "{\n", *lines[4:]], "line 4, is not trial 2"),
-        ([lines[0].replace('"version":1', '"version":2', 1)], "later Eigenloom"),
+        ([lines[0].replace('"version": 1', '"version": 2', 1)], "later Eigenloom"),
         (["[1, 2]\n"], "not a record"),
     ):
         copy.write_text("".join(content))

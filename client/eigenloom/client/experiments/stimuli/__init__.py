@@ -1,5 +1,6 @@
 """Controlled sets of stimuli: choose a `Design`, `write_set` it, and later `verify_set` it."""
 
+from eigenloom.client.experiments.stimuli.animation import Animation
 from eigenloom.client.experiments.stimuli.axis_file import load_axis, save_axis
 from eigenloom.client.experiments.stimuli.design import Design, Stimulus
 from eigenloom.client.experiments.stimuli.finish import Finish
@@ -14,7 +15,6 @@ from eigenloom.client.experiments.stimuli.kinds import (
     ranges,
     table,
 )
-from eigenloom.client.experiments.stimuli.previews import Animation
 from eigenloom.client.experiments.stimuli.verifying import Verdict, verify_set
 from eigenloom.client.experiments.stimuli.writing import Written, write_set
 

@@ -1,33 +1,33 @@
 """An axis in a file, and the ways to name an axis."""
 
-import json
 import os
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from eigenloom.client import Axis, Model
+from eigenloom.client.experiments.stored import Format, as_json
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 from eigenloom.formats.files import replacing
 from eigenloom.wire.weights import checked_vector
 
-FORMAT_VERSION = 1
-
 AxisReference: TypeAlias = Axis | str | os.PathLike[str]
 """An axis, a label of the model, or a file that `save_axis` wrote."""
 
-_FORMAT = "eigenloom axis"
+_FORMAT = Format(
+    "eigenloom axis",
+    1,
+    "an axis",
+    "Give the axis.json that `eigenloom analyse` writes for a ratings study.",
+)
 _PLAIN: dict[object, type] = {kind: kind for kind in (str, int, float)}
 
 
 def save_axis(model: Model, axis: Axis, path: str | os.PathLike[str]) -> None:
     """Write an axis of this model as JSON, with its evidence and the model's hash."""
-    facts = {"format": _FORMAT, "version": FORMAT_VERSION}
-    facts |= {"model": model.name, "model_hash": model.hash, **vars(axis)}
+    facts = {**_FORMAT.stamp, "model": model.name, "model_hash": model.hash, **vars(axis)}
     with replacing(Path(path)) as partial:
-        partial.write_text(json.dumps(facts, default=np.ndarray.tolist, indent=1) + "\n", "ascii")
+        partial.write_text(as_json(facts, indent=1) + "\n", "ascii")
 
 
 def load_axis(model: Model, path: str | os.PathLike[str]) -> Axis:
@@ -35,18 +35,8 @@ def load_axis(model: Model, path: str | os.PathLike[str]) -> Axis:
     path = Path(path)
     if not path.is_file():
         raise InvalidInputError(f"There is no file {path}.")
-    try:
-        facts = json.loads(path.read_bytes())
-        if facts["format"] != _FORMAT:
-            raise ValueError
-        if facts["version"] <= FORMAT_VERSION:
-            return _axis(model, facts, path)
-    except (ValueError, KeyError, TypeError) as error:
-        raise InvalidInputError(
-            f"{path} is not an axis, or is damaged. Give the axis.json that `eigenloom analyse` "
-            "writes for a ratings study."
-        ) from error
-    raise InvalidInputError(f"{path} was made by a later Eigenloom. Upgrade to open it.")
+    with _FORMAT.reading(path, path.read_bytes()) as facts:
+        return _axis(model, facts, path)
 
 
 def resolve_axis(

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from eigenloom.client.experiments.stimuli.design import Stimulus
-from eigenloom.client.experiments.stimuli.manifest import Entry, as_json
+from eigenloom.client.experiments.stimuli.manifest import Entry
+from eigenloom.client.experiments.stored import as_json
 from eigenloom.formats.tables import write_table
 
 CSV = "conditions.csv"

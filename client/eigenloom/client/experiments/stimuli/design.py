@@ -32,6 +32,7 @@ class Design:
     tone: Tone = "natural"
     seed: int | None = None
     columns: int | None = None  # of the contact sheet, where the stimuli form a grid
+    title: str | None = None  # of the contact sheet; by default, the kind
 
     def __post_init__(self) -> None:
         if not 1 <= self.count <= MOST_STIMULI:

@@ -1,21 +1,31 @@
 """What is done to a face after synthesis: sizing, matching luminance and contrast, and masking."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.client.experiments.stimuli.matching import Achieved, Levelling, level, measure
+from eigenloom.client import Model
+from eigenloom.client.experiments.settings import (
+    Settings,
+    either,
+    list_of,
+    number,
+    one_of,
+    setting,
+    whole,
+)
+from eigenloom.client.experiments.stimuli.matching import Achieved, Levelling, level, moments
 from eigenloom.client.experiments.stimuli.oval import Stencil, stencil
 from eigenloom.errors import InvalidInputError
 
-MASKS = ("none", "oval")
-LONGEST_SIDE = 4096
+# A shape model frames the whole head, so the same part of the face is a smaller share of it.
+_OVAL, _SHAPE_OVAL = (0.8, 0.9), (0.54, 0.66)
+_COLOUR = either(whole(0, 255), list_of(whole(0, 255), 3, 3))
 
 
 class Finished(NamedTuple):
@@ -24,30 +34,22 @@ class Finished(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finish:
+class Finish(Settings):
     """The defaults leave a picture as it is. Lists serve for tuples, as JSON and TOML give them."""
 
-    mask: str = "none"
-    feather: float = 0.1  # the share of the oval's radius over which it fades, inward
-    background: int | tuple[int, int, int] = 128  # a grey level, or red, green and blue
-    luminance: float | None = None  # the mean grey level, where the mask is wholly open
-    contrast: float | None = None  # RMS: the SD of the same grey levels
-    size: tuple[int, int] | None = None  # width, height; the face fits inside, never stretched
-    oval: tuple[float, float] = (0.8, 0.9)  # its width and height, as shares of the face's picture
+    mask: str = setting("none", one_of("none", "oval"))
+    # The share of the oval's radius over which it fades, inward.
+    feather: float = setting(0.1, number(0, 1))
+    background: int | tuple[int, int, int] = setting(128, _COLOUR)
+    # The mean and the SD of the grey levels, where the mask is wholly open.
+    luminance: float | None = setting(None, number(0, 255))
+    contrast: float | None = setting(None, number(0, 127.5))
+    # Width and height: in pixels, which the face fits inside; and as shares of the face's picture.
+    size: tuple[int, int] | None = setting(None, list_of(whole(8, 4096), 2, 2))
+    oval: tuple[float, float] | None = setting(None, list_of(number(0.05, 1.5), 2, 2))
 
     def __post_init__(self) -> None:
-        if self.mask not in MASKS:
-            raise InvalidInputError(f"mask is {self.mask!r}, but must be none or oval.")
-        shades = 3 if isinstance(self.background, list | tuple) else 1
-        self._settle("feather", 1, 0, 1)
-        self._settle("background", shades, 0, 255, whole=True)
-        self._settle("oval", 2, 0.05, 1.5)
-        if self.luminance is not None:
-            self._settle("luminance", 1, 0, 255)
-        if self.contrast is not None:
-            self._settle("contrast", 1, 0, 127.5)
-        if self.size is not None:
-            self._settle("size", 2, 8, LONGEST_SIDE, whole=True)
+        super().__post_init__()
         for name in ("luminance", "contrast"):
             # Other tools give these from 0 to 1, which here would be a black or a blank picture.
             if 0 < (value := getattr(self, name) or 0) < 1:
@@ -56,35 +58,11 @@ class Finish:
                     f"give {value * 255:.3g}."
                 )
 
-    def _settle(self, name: str, count: int, low: float, high: float, whole: bool = False) -> None:
-        """Check a field of `count` numbers, and keep them as plain, hashable ones."""
-        given = getattr(self, name)
-        values = list(given) if count > 1 and isinstance(given, list | tuple) else [given]
-        if len(values) != count or not all(
-            isinstance(value, Real)
-            and not isinstance(value, bool)
-            and low <= float(value) <= high
-            and not (whole and float(value) % 1)
-            for value in values
-        ):
-            kind = "whole number" if whole else "number"
-            wanted = f"a {kind}" if count == 1 else f"{count} {kind}s"
-            raise InvalidInputError(
-                f"{name} is {given!r}, but must be {wanted} from {low:g} to {high:g}."
-            )
-        plain = tuple(int(value) if whole else float(value) for value in values)
-        object.__setattr__(self, name, plain if count > 1 else plain[0])
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, settings: Mapping[str, Any]) -> "Finish":
-        names = [field.name for field in fields(cls)]
-        for name in settings:
-            if name not in names:
-                raise InvalidInputError(f"A finish has no {name!r}. It has: {', '.join(names)}.")
-        return cls(**settings)
+    def suited_to(self, model: Model) -> "Finish":
+        """Return it with the oval that shows this model's faces and no backdrop, if it has none."""
+        if self.mask != "oval" or self.oval:
+            return self
+        return replace(self, oval=_SHAPE_OVAL if model.method == "shape" else _OVAL)
 
     def apply(
         self, image: Pixels, levelling: Levelling | None = None, *, strict: bool = True
@@ -96,22 +74,25 @@ class Finish:
         place of matching afresh.
         """
         cut = self._stencil(image.shape)
-        face = image if cut.face_shape == image.shape[:2] else _resized(image, cut.face_shape)
-        levelling = levelling or level(
-            cut.inside(face), self.luminance, self.contrast, strict=strict
-        )
+        face = _resized(image, cut.face_shape)
+        inside = cut.inside(face)
+        levelling = levelling or level(inside, self.luminance, self.contrast, strict=strict)
         if face is image and self.mask == "none" and levelling.is_neutral and not cut.has_margin:
-            return Finished(image, measure(cut.inside(image), levelling, 0.0))
+            return Finished(image, Achieved(*moments(inside), 0.0, levelling))
         values = levelling.applied(face)
-        clipped = levelling.clipped(cut.inside(face))
         background = np.array(self.background, np.float32)
         if np.ptp(background) == 0:
             background = background.ravel()[0]
         elif values.ndim == 2:
             values = np.repeat(values[..., None], 3, axis=2)
         finished = np.rint(cut.blended(values, background)).astype(np.uint8)
-        achieved = measure(cut.inside(finished), levelling, clipped)
+        achieved = Achieved(*moments(cut.inside(finished)), levelling.clipped(inside), levelling)
         return Finished(cut.padded(finished, background), achieved)
+
+    def measured(self, image: Pixels) -> tuple[float, float]:
+        """Return the luminance and the contrast that a picture has before it is matched."""
+        cut = self._stencil(image.shape)
+        return moments(cut.inside(_resized(image, cut.face_shape)))
 
     def opacity(self, shape: tuple[int, ...]) -> Floats:
         """Return the mask, from 0 to 1, of a picture of this shape once it is finished."""
@@ -123,7 +104,7 @@ class Finish:
         return max(math.prod(shape[:2]), math.prod(self.size or ()))
 
     def _stencil(self, shape: tuple[int, ...]) -> Stencil:
-        oval = self.oval if self.mask == "oval" else None
+        oval = (self.oval or _OVAL) if self.mask == "oval" else None
         return _stencil(shape[0], shape[1], self.size, oval, self.feather)
 
 
@@ -141,10 +122,10 @@ def _stencil(
     return stencil(fitted, (down, across), oval, feather)
 
 
-def _resized(image: Pixels, shape: tuple[int, int]) -> Floats:
+def _resized(image: Pixels, shape: tuple[int, int]) -> Floats | Pixels:
     """Resize in floats, so that the picture is rounded only at the end."""
-    from PIL import Image
-
+    if image.shape[:2] == shape:
+        return image
     planes = [
         np.asarray(Image.fromarray(plane).resize(shape[::-1], Image.Resampling.LANCZOS))
         for plane in np.moveaxis(np.atleast_3d(image), 2, 0).astype(np.float32, order="C")

@@ -1,10 +1,12 @@
 """The kinds of set. Each function chooses weights, and makes no picture.
 
 `only` confines a change to "shape", "texture" or a range of eigenvectors such as "1-20".
+`steps` asks for that many even steps from the first of the `sds` to the last.
 """
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -13,8 +15,9 @@ from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Model, SavedWeights, Tone
+from eigenloom.client.experiments.settings import check, plain, whole
 from eigenloom.client.experiments.stimuli.axis_file import AxisReference, resolve_axis
-from eigenloom.client.experiments.stimuli.design import Conditions, Design, Stimulus
+from eigenloom.client.experiments.stimuli.design import MOST_STIMULI, Conditions, Design, Stimulus
 from eigenloom.client.experiments.stimuli.references import (
     Named,
     Reference,
@@ -31,13 +34,14 @@ from eigenloom.wire.weights import checked
 SDS = (-3, -2, -1, 0, 1, 2, 3)
 STRENGTHS = (-1, -0.5, 0, 0.5, 1, 1.5, 2)
 
+_STEPS = whole(2, MOST_STIMULI)
+
 
 def continuum(
     model: Model, a: Reference, b: Reference, steps: int = 11, *, only: str | None = None
 ) -> Design:
     """Even steps from one face to another, both ends included."""
-    if steps < 2:
-        raise InvalidInputError(f"A continuum has two ends, so 2 steps or more, not {steps}.")
+    check("steps", plain(steps), _STEPS)
     start, end = resolve(model, a), resolve(model, b)
     change = (end.weights.astype(float) - start.weights) * part(model, only)
 
@@ -52,7 +56,8 @@ def continuum(
             yield Stimulus(f"morph {100 * share:.4g}%", start.weights + share * change, conditions)
 
     settings = {"a": start.name, "b": end.name, "steps": steps, "only": only}
-    return Design("continuum", model.hash, steps, stimuli, settings)
+    title = f"From {start.name} to {end.name}"
+    return Design("continuum", model.hash, steps, stimuli, settings, title=title)
 
 
 def caricatures(
@@ -83,20 +88,17 @@ def along_axis(
     axis: AxisReference,
     sds: Sequence[float] = SDS,
     *,
+    steps: int | None = None,
     faces: Reference | Sequence[Reference] = "average",
     only: str | None = None,
 ) -> Design:
     """Faces moved along an axis, a label's or a saved one, by some SDs of the label."""
     found = resolve_axis(model, axis)
     direction = found.direction * part(model, only)
-    about: dict[str, object] = {
-        "low": found.low,
-        "high": found.high,
-        "score": found.score,
-        "p": found.p_value,
-    }
-    about["only"] = only
-    return _moved(model, "axis", {found.name: direction}, sds, faces, about)
+    design = _moved(model, "axis", {found.name: direction}, _levels(sds, steps), faces)
+    about = {"low": found.low, "high": found.high, "score": found.score, "p": found.p_value}
+    title = f"{found.name}, from {found.low} to {found.high}"
+    return replace(design, settings={**design.settings, **about, "only": only}, title=title)
 
 
 def along_eigenvectors(
@@ -104,6 +106,7 @@ def along_eigenvectors(
     numbers: int | Sequence[int],
     sds: Sequence[float] = SDS,
     *,
+    steps: int | None = None,
     faces: Reference | Sequence[Reference] = "average",
 ) -> Design:
     """Faces moved along each eigenvector, counted from 1, by some SDs of its weight."""
@@ -111,7 +114,7 @@ def along_eigenvectors(
     for number in np.ravel(numbers).tolist():
         at = eigenvector_index(number, model.rank)
         directions[number] = model.deviations * (np.arange(model.rank) == at)
-    return _moved(model, "eigenvector", directions, sds, faces, {})
+    return _moved(model, "eigenvector", directions, _levels(sds, steps), faces)
 
 
 def averages(model: Model, *labels: str) -> Design:
@@ -232,22 +235,31 @@ def _moved(
     model: Model,
     kind: str,
     directions: dict[str | float, Floats],
-    sds: Sequence[float],
+    levels: list[float],
     faces: Reference | Sequence[Reference],
-    about: dict[str, object],
 ) -> Design:
     """Move each face along each named direction, whose length is one SD."""
-    chosen, levels = _each(model, faces), _finite(sds, "SDs")
+    chosen = _each(model, faces)
 
     def stimuli() -> Iterator[Stimulus]:
         for face, name, sd in product(chosen, directions, levels):
-            title = f"{face.name} {name if isinstance(name, str) else f'e{name}'} {sd:+g} SD"
+            title = f"{face.name} {name if isinstance(name, str) else f'e{name}'} {sd:g} SD"
             conditions: Conditions = {"face": face.name, kind: name, "sd": sd}
             yield Stimulus(title, face.weights + sd * directions[name], conditions)
 
-    settings = {kind: list(directions), "faces": _names(chosen), "sds": levels, **about}
+    settings = {kind: list(directions), "faces": _names(chosen), "sds": levels}
     count = len(chosen) * len(directions) * len(levels)
     return Design(kind, model.hash, count, stimuli, settings, columns=len(levels))
+
+
+def _levels(sds: Sequence[float], steps: int | None) -> list[float]:
+    levels = _finite(sds, "SDs")
+    if steps is None:
+        return levels
+    check("steps", plain(steps), _STEPS)
+    if len(set(levels[:1] + levels[-1:])) < 2:
+        raise InvalidInputError("Steps run from the first SD to the last. Give two, as in -2 2.")
+    return [round(sd, 9) + 0.0 for sd in np.linspace(levels[0], levels[-1], steps).tolist()]
 
 
 def _each(model: Model, faces: Reference | Sequence[Reference]) -> list[Named]:

@@ -1,12 +1,9 @@
 """manifest.json: all that is needed to make a set again."""
 
 import hashlib
-import json
 import platform
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
 from importlib.metadata import version
 from pathlib import Path
@@ -16,16 +13,17 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Model, Tone
+from eigenloom.client.experiments.settings import from_table
 from eigenloom.client.experiments.stimuli.design import Design
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.matching import Achieved, Levelling
+from eigenloom.client.experiments.stored import Format, as_json, with_weights
 from eigenloom.errors import InvalidInputError
 
 NAME = "manifest.json"
 IMAGES = "images"
-FORMAT = "eigenloom stimuli"
-FORMAT_VERSION = 1
 
+_FORMAT = Format("eigenloom stimuli", 1, "a set's manifest", "Restore it from a copy.")
 # Files are read and deleted by these names, so none may lead out of the folder.
 _IMAGE_FILE = re.compile(rf"{IMAGES}/[\w+-]+\.png")
 _OTHER_FILE = re.compile(r"[\w-]+\.\w+")
@@ -52,6 +50,10 @@ class Manifest:
     entries: list[Entry]
     digests: dict[str, str]  # of the files that are not stimuli
 
+    @property
+    def files(self) -> list[str]:
+        return [*self.digests, *(entry.file for entry in self.entries)]
+
 
 class ManifestWriter:
     """Writes a stimulus a line, as it is made."""
@@ -59,8 +61,7 @@ class ManifestWriter:
     def __init__(self, file: TextIO, model: Model, design: Design, finish: Finish) -> None:
         libraries = {name: version(name) for name in ("eigenloom", "numpy", "pillow")}
         head = {
-            "format": FORMAT,
-            "version": FORMAT_VERSION,
+            **_FORMAT.stamp,
             "made": datetime.now(timezone.utc).isoformat(timespec="seconds"),
             "versions": {**libraries, "python": platform.python_version()},
             "model": model.name,
@@ -71,14 +72,12 @@ class ManifestWriter:
             "seed": design.seed,
             "settings": dict(design.settings),
             "tone": design.tone,
-            "finish": finish.to_json(),
+            "finish": asdict(finish),
         }
         file.write("{\n" + "".join(f'"{key}": {as_json(value)},\n' for key, value in head.items()))
         file.write('"stimuli": [')
         self._file = file
         self._separator = "\n"
-        # Nine digits give a float32 back exactly, in a third of the time that `json` takes.
-        self._weights = ",".join(["%.9g"] * model.rank)
 
     def add(self, entry: Entry) -> None:
         achieved = entry.achieved
@@ -91,18 +90,12 @@ class ManifestWriter:
             "gain": achieved.levelling.gain,
             "offset": achieved.levelling.offset,
         }
-        weights = self._weights % tuple(entry.weights.tolist())
-        self._file.write(f'{self._separator}{json.dumps(facts)[:-1]}, "weights": [{weights}]}}')
+        self._file.write(self._separator + with_weights(facts, entry.weights))
         self._separator = ",\n"
 
     def end(self, others: list[Path]) -> None:
         digests = {path.name: digest(path) for path in others}
-        self._file.write(f'\n],\n"sha256": {json.dumps(digests, indent=1)}\n}}\n')
-
-
-def as_json(value: object) -> str:
-    """Return JSON, also of the NumPy numbers that scripts pass."""
-    return json.dumps(value, default=lambda other: np.asarray(other).tolist())
+        self._file.write(f'\n],\n"sha256": {as_json(digests, indent=1)}\n}}\n')
 
 
 def digest(path: Path) -> str:
@@ -118,34 +111,16 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / NAME
     if not path.is_file():
         raise InvalidInputError(f"{folder} is not a set of stimuli: it has no {NAME}.")
-    with _explained(path):
-        facts = json.loads(path.read_bytes(), object_hook=_as_entry)
-        if facts["format"] != FORMAT:
-            raise ValueError(f"its format is {facts['format']!r}")
-        later = facts["version"] > FORMAT_VERSION
-    if later:
-        raise InvalidInputError(f"{path} was made by a later Eigenloom. Upgrade to open it.")
-    with _explained(path):
+    with _FORMAT.reading(path, path.read_bytes(), object_hook=_as_entry) as facts:
         entries, digests = list(facts["stimuli"]), dict(facts["sha256"])
         if not entries or not all(isinstance(entry, Entry) for entry in entries):
-            raise ValueError("its stimuli lack weights")
+            raise InvalidInputError("its stimuli lack weights")
         strays = [entry.file for entry in entries if not _IMAGE_FILE.fullmatch(entry.file)]
         if strays := strays + [name for name in digests if not _OTHER_FILE.fullmatch(name)]:
-            raise ValueError(f"{strays[0]!r} is not a file of a set")
-        finish = Finish.from_json(facts["finish"])
+            raise InvalidInputError(f"{strays[0]!r} is not a file of a set")
+        finish = from_table(Finish, facts["finish"], "finish")
         name, model_hash = str(facts["model"]), str(facts["model_hash"])
         return Manifest(name, model_hash, facts["tone"], finish, entries, digests)
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, TypeError, ValueError) as error:
-        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise InvalidInputError(
-            f"{path} is damaged, or not Eigenloom's: {cause}. Restore it from a copy."
-        ) from error
 
 
 def _as_entry(facts: dict[str, Any]) -> Entry | dict[str, Any]:

@@ -56,10 +56,6 @@ class Achieved:
     levelling: Levelling
 
 
-def measure(pixels: NDArray[Any], levelling: Levelling, clipped: float) -> Achieved:
-    return Achieved(*_moments(pixels), clipped, levelling)
-
-
 def level(
     pixels: NDArray[Any], luminance: float | None, contrast: float | None, *, strict: bool = True
 ) -> Levelling:
@@ -72,7 +68,7 @@ def level(
     values, counts = pixels, None
     if pixels.ndim == 1 and pixels.dtype == np.uint8:  # 256 levels stand for all the pixels
         values, counts = np.arange(256), np.bincount(pixels, minlength=256)
-    mean, deviation = _moments(values, counts)
+    mean, deviation = moments(values, counts)
     if contrast and deviation < 1e-3:
         if not strict:
             return level(pixels, luminance, None, strict=False)
@@ -85,7 +81,7 @@ def level(
     # Clipping and rounding move both measures, so aim again by what each try missed.
     for _ in range(_ROUNDS):
         levelling = Levelling(gain, centre - gain * mean)
-        got = _moments(np.rint(levelling.applied(values)), counts)
+        got = moments(np.rint(levelling.applied(values)), counts)
         miss = max(abs(got[0] - wanted), 0 if contrast is None else abs(got[1] - contrast))
         tried.append((miss, got, levelling))
         if miss <= _CLOSE_ENOUGH:
@@ -112,7 +108,7 @@ def level(
     return levelling
 
 
-def _moments(values: NDArray[Any], counts: NDArray[Any] | None = None) -> tuple[float, float]:
+def moments(values: NDArray[Any], counts: NDArray[Any] | None = None) -> tuple[float, float]:
     """Return the mean and SD of the grey levels of (n,) or (n, 3) values, each `counts` times."""
     # einsum, unlike BLAS, starts no threads and sums alike on every machine.
     grey = (values if values.ndim == 1 else np.einsum("nc,c", values, _LUMA)).astype(float)

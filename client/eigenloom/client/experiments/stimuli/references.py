@@ -16,15 +16,18 @@ from eigenloom.wire.weights import checked_vector
 Reference: TypeAlias = int | str | os.PathLike[str] | Floats
 """A face's number or name, "average", a group as "label=value", a file, or (rank,) weights."""
 
+_WEIGHTS_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".npy"}
+
 
 class Named(NamedTuple):
     name: str
     weights: Floats  # (rank,)
 
 
-def resolve(model: Model, reference: Reference) -> Named:
+def resolve(model: Model, reference: Reference, folder: Path = Path()) -> Named:
+    """A file is found from `folder`."""
     if isinstance(reference, os.PathLike):
-        return _from_file(model, Path(reference))
+        return _from_file(model, folder / reference)
     if not isinstance(reference, str | int | np.integer):
         return Named("weights", checked_vector(reference, model.rank))
     try:
@@ -33,8 +36,8 @@ def resolve(model: Model, reference: Reference) -> Named:
         text = str(reference)
         if text == "average":
             return Named(text, model.average)
-        if Path(text).is_file():
-            return _from_file(model, Path(text))
+        if os.path.isfile(folder / text):  # noqa: PTH113, as is_file raises on a long text
+            return _from_file(model, folder / text)
         if "=" in text:
             return _group_average(model, text)
         raise NotFoundError(f"{error} A file, LABEL=VALUE or 'average' also serves.") from None
@@ -96,7 +99,7 @@ def _from_file(model: Model, path: Path) -> Named:
     try:
         rows = model.load(path).weights
     except InvalidInputError:
-        if path.suffix.lower() in {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".npy"}:
+        if path.suffix.lower() in _WEIGHTS_SUFFIXES:
             raise
         return Named(path.stem, model.project(path))
     if len(rows) > 1:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from eigenloom.arrays import Pixels
 from eigenloom.client import Model, Server
-from eigenloom.client.experiments.stimuli import png
+from eigenloom.client.experiments import png
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.manifest import (
     IMAGES,

@@ -7,7 +7,7 @@ from eigenloom.client.experiments.studies.procedures.ratings import Ratings
 from eigenloom.client.experiments.studies.procedures.reverse_correlation import ReverseCorrelation
 from eigenloom.client.experiments.studies.procedures.staircases import Staircases
 from eigenloom.client.experiments.studies.records import Record, read_record, read_records
-from eigenloom.client.experiments.studies.running import progress, run_study
+from eigenloom.client.experiments.studies.running import run_study
 from eigenloom.client.experiments.studies.study import Simulated, Study, Timing
 
 __all__ = [
@@ -21,7 +21,6 @@ __all__ = [
     "Study",
     "Timing",
     "analyse",
-    "progress",
     "read_record",
     "read_records",
     "run_study",

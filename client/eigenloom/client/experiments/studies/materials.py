@@ -1,6 +1,5 @@
 """Looking up the faces and eigenvectors that a design names."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,8 +11,8 @@ from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Model
+from eigenloom.client.experiments.settings import Rule, text
 from eigenloom.client.experiments.stimuli.references import Named, resolve
-from eigenloom.client.experiments.studies.settings import Rule, text
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import eigenvector_indices
 
@@ -43,12 +42,8 @@ class Source:
 
     def named(self, key: str, face: Face) -> Named:
         with blaming(key):
-            if isinstance(face, tuple):
-                return resolve(self.model, np.array(face))
-            # Path.is_file raises on text that is too long to be a file's name.
-            if isinstance(face, str) and os.path.isfile(self.folder / face):  # noqa: PTH113
-                return resolve(self.model, face if face in self.model.faces else self.folder / face)
-            return resolve(self.model, face)
+            reference = np.array(face) if isinstance(face, tuple) else face
+            return resolve(self.model, reference, self.folder)
 
     def face(self, key: str, face: Face) -> Floats:
         """Return the (rank,) weights of one face."""

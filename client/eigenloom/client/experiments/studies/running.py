@@ -2,107 +2,108 @@
 
 import os
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from eigenloom.client import Model
-from eigenloom.client.experiments.studies.materials import Source, blaming
-from eigenloom.client.experiments.studies.observers import Judge, Observer, ScriptObserver, Stimuli
-from eigenloom.client.experiments.studies.records import (
-    Header,
-    Record,
-    Recorder,
-    has_trials,
-    recording,
-)
+from eigenloom.client.experiments.studies.materials import Materials, Source, blaming
+from eigenloom.client.experiments.studies.observers import Judge, Observer, ScriptObserver
+from eigenloom.client.experiments.studies.pictures import Studio
+from eigenloom.client.experiments.studies.recording import Recorder, has_trials, recording
+from eigenloom.client.experiments.studies.records import Header, Record
 from eigenloom.client.experiments.studies.simulation import SimulatedObserver
 from eigenloom.client.experiments.studies.study import Simulated, Study
 from eigenloom.client.experiments.studies.trials import Procedure, next_trial, seed_from
-from eigenloom.errors import ServerUnavailableError
+from eigenloom.errors import InvalidInputError, ServerUnavailableError
+
+_AHEAD = 256  # trials that are planned at once, where none depends on an answer
 
 
 def run_study(
     model: Model,
     study: Study | Procedure,
-    participant: str,
-    folder: str | os.PathLike[str],
+    participant: str = "p1",
+    folder: str | os.PathLike[str] | None = None,
     *,
     observer: Simulated | Judge | None = None,
     run: int = 1,
     windowed: bool = False,
 ) -> Record:
-    """Run a study, or resume it, and return its record, which is kept in `folder`.
+    """Run a study, or resume it, and return its record, which is also kept in any `folder`.
 
     With no `observer`, a person answers on the screen, and may stop before it is `.complete`.
     """
+    if observer is None and folder is None:
+        raise InvalidInputError("A person's answers must be kept. Give a folder, or an observer.")
+    place = None if folder is None else Path(folder).expanduser()
     study = study if isinstance(study, Study) else Study(study)
+    study = replace(study, finish=study.finish.suited_to(model))
     procedure, source = study.procedure, Source(model, study.folder, study.seed)
     with blaming("[design]", " "):
         materials = procedure.materials(source)
-    stimuli, length = Stimuli(model, study.finish), procedure.length(materials)
-    answering: Observer
-    if observer is None:
-        from eigenloom.client.experiments.studies.screen.person import Person
-
-        answering = Person(stimuli, study, materials, windowed=windowed)
-    elif isinstance(observer, Simulated):
-        with blaming("[observer]", " "):
-            answering = SimulatedObserver(
-                stimuli, procedure, materials, observer, source, participant
-            )
-    else:
-        answering = ScriptObserver(stimuli, procedure, observer)
-    header = Header(
-        participant,
-        run,
-        seed_from(study.seed, participant, run),
-        length,
-        model.name,
-        model.hash,
-        study.to_table(),
-        answering.description,
-        materials,
-    )
+    answering = _observer(observer, study, source, materials, participant, windowed)
     with closing(answering):
+        header = Header(
+            participant,
+            run,
+            seed_from(study.seed, participant, run),
+            procedure.length(materials),
+            model.name,
+            model.hash,
+            study.to_table(),
+            answering.description,
+            materials,
+        )
         # After its first trial a study cannot be changed, so a refusal would be for good.
-        if not has_trials(Path(folder)):
+        if not (place and has_trials(place)):
             with blaming("[finish]", " "):
-                answering.stimuli.check(procedure, materials, header.seed)
-        with recording(Path(folder), header) as recorder:
+                answering.studio.check(procedure, materials, header.seed)
+        with recording(place, header) as recorder:
             try:
-                _sit(procedure, answering, recorder, quiet=observer is None)
+                _sit(answering, recorder)
             except ServerUnavailableError as error:
-                raise ServerUnavailableError(f"{error} {progress(recorder.record)}") from None
+                raise ServerUnavailableError(f"{error} {recorder.record.progress}") from None
     return recorder.record
 
 
-def progress(record: Record) -> str:
-    """Say how far a run has got, and what to do next."""
-    header, done = record.header, len(record.entries)
-    if record.complete:
-        return f"{header.participant} finished {done} trials, which are in {record.path}."
-    return (
-        f"{header.participant} has done {done} of {header.trials} trials, which are in "
-        f"{record.path}. Run the same command to go on."
-    )
+def _observer(
+    observer: Simulated | Judge | None,
+    study: Study,
+    source: Source,
+    materials: Materials,
+    participant: str,
+    windowed: bool,
+) -> Observer:
+    studio, procedure = Studio(source.model, study.finish), study.procedure
+    if observer is None:
+        from eigenloom.client.experiments.studies.screen.person import Person
+
+        return Person(studio, study, materials, windowed=windowed)
+    if isinstance(observer, Simulated):
+        with blaming("[observer]", " "):
+            return SimulatedObserver(studio, procedure, materials, observer, source, participant)
+    return ScriptObserver(studio, procedure, observer)
 
 
-def _sit(procedure: Procedure, observer: Observer, recorder: Recorder, *, quiet: bool) -> None:
-    record = recorder.record
-    header, done = record.header, len(record.entries)
+def _sit(observer: Observer, recorder: Recorder) -> None:
+    record, procedure = recorder.record, observer.procedure
+    header, ahead = record.header, 1 if procedure.adaptive else _AHEAD
     course = procedure.course(header.materials)
-    for entry in record.entries:
-        course.learn(entry.trial, entry.answer)
+    record.replay(course)
     recorder.begin_sitting(observer.begin())
-    numbers = range(done + 1, header.trials + 1)
-    for number in tqdm(numbers, unit=" trials", disable=quiet or None, delay=1, leave=False):
-        trial = next_trial(course, header.seed, number)
-        answer = observer.answer(trial)
-        if answer is None:
-            return
-        recorder.add(trial, answer)
-        if answer.final:
-            break
-        course.learn(trial, answer)
+    done, quiet = len(record.entries), header.by_person or None
+    with tqdm(
+        total=header.trials, initial=done, unit=" trials", disable=quiet, delay=1, leave=False
+    ) as bar:
+        while not record.complete:
+            numbers = range(len(record.entries) + 1, header.trials + 1)[:ahead]
+            trials = [next_trial(course, header.seed, number) for number in numbers]
+            for at, answer in enumerate(observer.answers(trials)):
+                recorder.add(trials[at], answer)
+                course.learn(trials[at], answer)
+                bar.update()
+            if len(record.entries) < numbers[-1]:
+                return
     observer.end()

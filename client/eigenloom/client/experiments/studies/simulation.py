@@ -4,17 +4,19 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.client.experiments.studies.analysis.psychometric import QUARTILE
 from eigenloom.client.experiments.studies.materials import Materials, Source
-from eigenloom.client.experiments.studies.normal import QUARTILE
-from eigenloom.client.experiments.studies.observers import Judge, Observer, Stimuli
+from eigenloom.client.experiments.studies.observers import Judge, Program
+from eigenloom.client.experiments.studies.pictures import Studio
 from eigenloom.client.experiments.studies.procedures.composite import Composite
 from eigenloom.client.experiments.studies.procedures.ratings import Ratings
 from eigenloom.client.experiments.studies.procedures.reverse_correlation import ReverseCorrelation
 from eigenloom.client.experiments.studies.procedures.staircases import Staircases, along
 from eigenloom.client.experiments.studies.study import Simulated
-from eigenloom.client.experiments.studies.trials import Answer, Procedure, Trial, seed_from
+from eigenloom.client.experiments.studies.trials import Procedure, Trial, seed_from
 from eigenloom.errors import InvalidInputError
 
 _RETINA = 12_000  # values; a linear observer reduces larger pictures to about this many
@@ -27,17 +29,17 @@ class Mind(NamedTuple):
     relative: bool = False  # whether `noise` is a multiple of the SD of the trial's judgements
 
 
-class SimulatedObserver(Observer):
+class SimulatedObserver(Program):
     def __init__(
         self,
-        stimuli: Stimuli,
+        studio: Studio,
         procedure: Procedure,
         materials: Materials,
         settings: Simulated,
         source: Source,
         participant: str,
     ) -> None:
-        super().__init__(stimuli, procedure, "simulated")
+        super().__init__(studio, procedure, "simulated")
         self._settings, self._materials, self._source = settings, materials, source
         # The same in each of a participant's runs, as a person's template is.
         self._random = np.random.default_rng(seed_from(source.seed, "template", participant))
@@ -59,16 +61,13 @@ class SimulatedObserver(Observer):
                 raise InvalidInputError(f"No observer is built in for {procedure.kind}.")
         self.description |= {"settings": asdict(settings), "truth": self._mind.truth}
 
-    def answer(self, trial: Trial) -> Answer:
+    def choose(self, trial: Trial, pictures: list[Pixels]) -> int:
         random, mind = np.random.default_rng([trial.seed, 1]), self._mind
         if random.random() < self._settings.guessing:
-            choices = len(self.procedure.buttons) or len(trial.weights)
-            return Answer(int(random.integers(choices)) + 1)
-        pictures, achieved = self.stimuli(trial.weights)
+            return int(random.integers(self.procedure.choices)) + 1
         judgements = np.array([mind.judge(picture) for picture in pictures])
         noise = mind.noise * (judgements.std() if mind.relative else 1)
-        choice = self.procedure.choose(random.normal(judgements, noise).tolist())
-        return Answer(choice, achieved=achieved)
+        return self.procedure.choose((judgements + random.normal(0, noise, len(pictures))).tolist())
 
     def _template(self) -> Floats:
         """Return the (rank,) weights of the face in mind: one that is named, or a random one."""
@@ -83,7 +82,7 @@ class SimulatedObserver(Observer):
 
     def _seen(self, weights: Floats) -> Floats:
         """Return the (n, values) retinal images of (n, rank) weights."""
-        return np.array(list(map(_retinal, self.stimuli.each(weights))))
+        return np.array(list(map(_retinal, self.studio.each(weights))))
 
     def _rater(self, design: Ratings) -> Mind:
         template, faces = self._template(), self._materials["faces"]
@@ -135,19 +134,18 @@ class SimulatedObserver(Observer):
     def _witness(self) -> Mind:
         named = self._settings.template is None and "target" in self._materials
         template = self._materials["target"] if named else self._template()
-        target = self.stimuli(template[None]).pictures[0].astype(np.float32)
+        target = self.studio.shown(template[None]).pictures[0].astype(np.float32)
         noise = 0.25 if self._settings.noise is None else self._noise
 
         def judge(picture: Pixels) -> float:
-            return -float(np.mean((picture - target) ** 2))
+            difference = (picture - target).ravel()
+            return -float(np.einsum("n,n", difference, difference))
 
         return Mind(judge, noise, {"template": template}, relative=True)
 
 
 def _retinal(picture: Pixels) -> Floats:
     if (factor := round((picture.size / _RETINA) ** 0.5)) > 1:
-        from PIL import Image
-
         picture = np.asarray(Image.fromarray(picture).reduce(factor))
     return picture.ravel().astype(float)
 

@@ -7,13 +7,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from eigenloom.client.experiments.stimuli.finish import Finish
-from eigenloom.client.experiments.studies.materials import FACE, Face, blaming
-from eigenloom.client.experiments.studies.procedures.composite import Composite
-from eigenloom.client.experiments.studies.procedures.ratings import Ratings
-from eigenloom.client.experiments.studies.procedures.reverse_correlation import ReverseCorrelation
-from eigenloom.client.experiments.studies.procedures.staircases import Staircases
-from eigenloom.client.experiments.studies.settings import (
+from eigenloom.client.experiments.settings import (
     Rule,
     Settings,
     check,
@@ -26,6 +20,12 @@ from eigenloom.client.experiments.studies.settings import (
     text,
     whole,
 )
+from eigenloom.client.experiments.stimuli.finish import Finish
+from eigenloom.client.experiments.studies.materials import FACE, Face, blaming
+from eigenloom.client.experiments.studies.procedures.composite import Composite
+from eigenloom.client.experiments.studies.procedures.ratings import Ratings
+from eigenloom.client.experiments.studies.procedures.reverse_correlation import ReverseCorrelation
+from eigenloom.client.experiments.studies.procedures.staircases import Staircases
 from eigenloom.client.experiments.studies.trials import MOST_TRIALS, Procedure
 from eigenloom.errors import InvalidInputError
 
@@ -98,7 +98,7 @@ class Study(Settings):
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any], folder: Path = Path()) -> "Study":
-        plain = [item.name for item in fields(cls) if item.metadata]
+        own = [item.name for item in fields(cls) if item.metadata]
         check("version", table.get("version", FORMAT_VERSION), _VERSION)
         check("procedure", table.get("procedure"), one_of(*_PROCEDURES))
         sections: dict[str, type[Any]] = {
@@ -110,9 +110,9 @@ class Study(Settings):
         for section, kind in sections.items():
             for key in table.keys() & keys_of(kind):
                 raise InvalidInputError(f"{key!r} is out of place. Put it under [{section}].")
-        refuse_unknown(table, ["version", "procedure", *plain, *sections], "The top of a study")
+        refuse_unknown(table, ["version", "procedure", *own, *sections], "The top of a study")
         parts = {key: from_table(kind, table.get(key, {}), key) for key, kind in sections.items()}
-        given = {key: table[key] for key in plain if key in table}
+        given = {key: table[key] for key in own if key in table}
         return cls(parts.pop("design"), folder=folder, **parts, **given)
 
     def to_table(self) -> dict[str, Any]:
@@ -125,5 +125,5 @@ class Study(Settings):
             "question": self.question,
             "design": asdict(self.procedure),
             "timing": asdict(self.timing),
-            "finish": self.finish.to_json(),
+            "finish": asdict(self.finish),
         }

@@ -5,13 +5,13 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from eigenloom.arrays import Floats
+from eigenloom.client.experiments.settings import Settings
 from eigenloom.client.experiments.studies.materials import Materials, Source
-from eigenloom.client.experiments.studies.settings import Settings
 
 MOST_TRIALS = 100_000
 
@@ -34,16 +34,21 @@ class Answer:
     achieved: dict[str, Any] = field(default_factory=dict)  # by matching the pictures, if asked
 
 
-class Course(Protocol):
+class Course(ABC):
     """One participant's way through a procedure.
 
-    Its state comes from `learn` alone, so that a record of the trials is enough to resume it.
+    Its state comes from `meet` and `learn` alone, so that a record is enough to resume it.
     """
 
+    @abstractmethod
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
         """Return the next trial's (faces, rank) weights, and what else to record of it."""
 
-    def learn(self, trial: Trial, answer: Answer) -> None: ...
+    def meet(self, trial: Trial) -> None:  # noqa: B027
+        """This trial is the next."""
+
+    def learn(self, trial: Trial, answer: Answer) -> None:  # noqa: B027
+        """Only the course of an `adaptive` procedure may take notice."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,7 @@ class Procedure(Settings, ABC):
 
     kind: ClassVar[str]
     task: ClassVar[str]  # the question put, unless the study has its own
+    adaptive: ClassVar[bool] = False  # whether a trial depends on earlier answers
     can_end_early: ClassVar[bool] = False
 
     @abstractmethod
@@ -73,6 +79,10 @@ class Procedure(Settings, ABC):
     def buttons(self) -> Sequence[tuple[str, str]]:
         """The name and the caption of each answer; none where the faces are the answers."""
         return ()
+
+    @property
+    def choices(self) -> int:
+        return len(self.buttons) or self.faces_shown
 
     def samples(self, materials: Materials, run_seed: int, most: int) -> Floats:
         """Return (n, rank) faces to try a finish on. About `most` can be tried quickly.
@@ -100,4 +110,6 @@ def seed_from(*parts: object) -> int:
 def next_trial(course: Course, run_seed: int, number: int) -> Trial:
     seed = seed_from(run_seed, number)
     weights, condition = course.plan(np.random.default_rng(seed))
-    return Trial(number, seed, weights.astype(np.float32), condition)
+    trial = Trial(number, seed, weights.astype(np.float32), condition)
+    course.meet(trial)
+    return trial

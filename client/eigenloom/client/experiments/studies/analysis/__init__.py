@@ -1,8 +1,9 @@
 """From the records of a study to its tables and pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from eigenloom.client import Model
+from eigenloom.client.experiments.sheets import footnoted
 from eigenloom.client.experiments.studies.analysis import (
     composite,
     ratings,
@@ -10,9 +11,9 @@ from eigenloom.client.experiments.studies.analysis import (
     staircases,
     trials,
 )
-from eigenloom.client.experiments.studies.analysis.figures import footnoted
 from eigenloom.client.experiments.studies.analysis.findings import Findings, title
-from eigenloom.client.experiments.studies.records import Record, check_one_study
+from eigenloom.client.experiments.studies.pooling import check_one_study
+from eigenloom.client.experiments.studies.records import Record
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 
 _ANALYSES = {
@@ -23,8 +24,9 @@ _ANALYSES = {
 }
 
 
-def analyse(model: Model, records: Sequence[Record]) -> Findings:
+def analyse(model: Model, records: Record | Iterable[Record]) -> Findings:
     """Analyse records of one study, finished or not. `model` is the one that they were made on."""
+    records = [records] if isinstance(records, Record) else list(records)
     answered = [record for record in records if record.entries]
     if not answered:
         raise InvalidInputError("These records hold no trials yet.")

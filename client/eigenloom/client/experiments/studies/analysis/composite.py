@@ -6,16 +6,16 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Model
-from eigenloom.client.experiments.studies.analysis.figures import COLOURS, INK, Plot, face_sheet
+from eigenloom.client.experiments.sheets import INK
 from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     about,
     participant_means,
     shown,
     title,
-    truth,
     who,
 )
+from eigenloom.client.experiments.studies.analysis.plots import COLOURS, Plot
 from eigenloom.client.experiments.studies.procedures.composite import Composite
 from eigenloom.client.experiments.studies.records import Record
 
@@ -36,21 +36,24 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         faces = [guesses[step] for step in steps]
         labels = [f"Round {step}" if step else "Average face" for step in steps]
         captions.append(title(record))
-        target = truth(record).get("template", record.header.materials.get("target"))
+        target = record.truth.get("template", record.header.materials.get("target"))
         if target is not None:
-            distances = _distances(model, guesses, np.array(target))
+            distances = _distances(model, guesses, target)
             ratios = [d / distances[0] if distances[0] else None for d in distances]
             scores = [{"rmse": d, "ratio": r} for d, r in zip(distances, ratios, strict=True)]
             rows[-1] |= scores[-1]
             rounds += [who(record) | {"round": n} | score for n, score in enumerate(scores)]
             curves += [(record, np.array(ratios))] if distances[0] else []
-            faces, labels = [*faces, np.array(target)], [*labels, "Target"]
+            faces, labels = [*faces, target], [*labels, "Target"]
             captions[-1] += f"\ndistance {shown(ratios[-1])}"
-        findings.figures[f"runs/{record.header.stem}"] = face_sheet(
-            f"{title(record)}: the composite, round by round", model, faces, labels
+        findings.add_sheet(
+            f"runs/{record.header.stem}",
+            f"{title(record)}: the composite, round by round",
+            faces,
+            labels,
         )
     composites = list(findings.faces.values())
-    findings.figures["participants"] = face_sheet("Composites", model, composites, captions)
+    findings.add_sheet("participants", "Composites", composites, captions)
     findings.faces["group"] = participant_means(zip(records, composites, strict=True)).mean(axis=0)
     findings.tables |= {"participants": rows, "rounds": rounds}
     if curves:

@@ -1,8 +1,9 @@
 """What an analysis found, and writing it to a folder."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -13,14 +14,21 @@ from PIL import Image
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Axis, Model
+from eigenloom.client.experiments import png, sheets
+from eigenloom.client.experiments.folders import names_in, staged
 from eigenloom.client.experiments.stimuli.axis_file import save_axis
-from eigenloom.client.experiments.studies.analysis.folder import staged
+from eigenloom.client.experiments.stored import Format, as_json
 from eigenloom.client.experiments.studies.records import Record
-from eigenloom.formats.files import replacing
+from eigenloom.errors import InvalidInputError
 from eigenloom.formats.tables import write_table
 
 Row: TypeAlias = dict[str, Any]
 T = TypeVar("T")
+
+_LIST = "analysis.json"
+_FORMAT = Format("eigenloom analysis", 1, "an analysis's list of files", "Choose another folder.")
+# An edited list must not get a record deleted, nor anything outside the folder.
+_RESULT = re.compile(r"((faces|runs)/)?[^/\\:]+\.(csv|png|txt|json)")
 
 
 @dataclass
@@ -34,10 +42,29 @@ class Findings:
     faces: dict[str, Floats] = field(default_factory=dict)  # (rank,) weights
     axis: Axis | None = None  # from ratings
 
+    def __str__(self) -> str:
+        return "\n".join(self.summary)
+
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Replace any earlier analysis in `folder`. No other file is touched."""
-        with staged(Path(folder)) as stage:
+        target = Path(folder).expanduser()
+        with staged(target, _LIST, lambda: _listed(target / _LIST)) as stage:
             self._write(stage)
+            listing = as_json(_FORMAT.stamp | {"files": sorted(names_in(stage))}, indent=1)
+            (stage / _LIST).write_text(listing + "\n", "ascii")
+
+    def add_sheet(
+        self, name: str, heading: str, faces: Sequence[Floats], captions: Sequence[str]
+    ) -> None:
+        """Add a figure of the pictures of (rank,) weights, each over its caption."""
+        if len(faces) > (most := sheets.MOST_FACES):
+            heading, faces, captions = (
+                f"{heading} (the first {most})",
+                faces[:most],
+                captions[:most],
+            )
+        shown = [sheets.thumbnail(face.image) for face in self.model.stream(faces)]
+        self.figures[name] = sheets.sheet(heading, shown, captions)
 
     def _write(self, folder: Path) -> None:
         weights = [
@@ -51,14 +78,13 @@ class Findings:
                 cells = ([_cell(row.get(column)) for column in columns] for row in rows)
                 write_table(folder / f"{name}.csv", columns, cells)
         for name, figure in self.figures.items():
-            with replacing(folder / f"{name}.png") as partial:
-                figure.save(partial, "PNG", compress_level=3)
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / f"{name}.png").write_bytes(png.encode(np.asarray(figure)))
         for name, face in self.faces.items():
             self.model.save(folder / "faces" / f"{name}.png", face)
         if self.axis:
             save_axis(self.model, self.axis, folder / "axis.json")
-        with replacing(folder / "summary.txt") as partial:
-            partial.write_text("\n".join(self.summary) + "\n", encoding="utf-8")
+        (folder / "summary.txt").write_text(f"{self}\n", "utf-8")
 
 
 def who(record: Record) -> Row:
@@ -88,11 +114,6 @@ def participant_means(results: Iterable[tuple[Record, ArrayLike]]) -> Floats:
     return np.array([np.mean(np.array(own), axis=0) for own in by_participant(results).values()])
 
 
-def truth(record: Record) -> dict[str, Any]:
-    """Return what a simulated observer hid, or nothing for any other."""
-    return dict(record.header.observer.get("truth", {}))
-
-
 def correlation(first: Floats, second: Floats) -> float | None:
     """Return Pearson's r, or None where there is too little variation to have one."""
     if len(first) < 3 or not (np.ptp(first) and np.ptp(second)):
@@ -102,6 +123,16 @@ def correlation(first: Floats, second: Floats) -> float | None:
 
 def shown(value: float | None, form: str = ".2f") -> str:
     return "unknown" if value is None else format(value, form)
+
+
+def _listed(path: Path) -> list[str]:
+    """Return the files that an earlier analysis wrote."""
+    if not path.exists():
+        return []
+    with _FORMAT.reading(path, path.read_bytes()) as facts:
+        if not all(map(_RESULT.fullmatch, facts["files"])):
+            raise InvalidInputError("it names a file that no analysis writes")
+        return list(facts["files"])
 
 
 def _cell(value: object) -> object:

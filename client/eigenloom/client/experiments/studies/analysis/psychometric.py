@@ -1,19 +1,21 @@
 """Fitting a cumulative normal, with lapses, to yes-or-no answers at several levels."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.client.experiments.studies.normal import QUARTILE, normal_cdf
+
+QUARTILE = NormalDist().inv_cdf(0.75)  # in SD
 
 # The share of answers at each end that ignore the face. Without it, one slip flattens the curve.
 _LAPSES = np.array([0.001, 0.01, 0.02, 0.04, 0.06])
 _LAPSE_PRIOR = np.exp(-_LAPSES / 0.02)
 _GRID = 81
 _Z = np.linspace(-8, 8, 3201)
-_CDF = normal_cdf(_Z)
+_CDF = np.array([NormalDist().cdf(z) for z in _Z.tolist()])
 _EVIDENCE = 4.6  # in log likelihood over a flat line: a chi-square of 2 degrees at p = 0.01
 
 
@@ -32,7 +34,7 @@ class Psychometric:
 
     def share(self, levels: Floats) -> Floats:
         z = (levels - self.pse.value) * QUARTILE / self.jnd.value
-        return self.lapse + (1 - 2 * self.lapse) * normal_cdf(z)
+        return np.asarray(self.lapse + (1 - 2 * self.lapse) * np.interp(z, _Z, _CDF))
 
 
 class Tally(NamedTuple):

@@ -7,7 +7,6 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Axis, Model
-from eigenloom.client.experiments.studies.analysis.figures import face_sheet
 from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     Row,
@@ -57,7 +56,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     if captions:
         heading = f"Each run's axis at +{_SHOWN_SD[-1]} SD: {design.labels[1]}"
         own = list(findings.faces.values())
-        findings.figures["participants"] = face_sheet(heading, model, own, captions)
+        findings.add_sheet("participants", heading, own, captions)
     alpha = cronbach_alpha(table)
     findings.tables["group"] = [{"raters": len(table), "cronbach_alpha": alpha}]
     if len(table) > 1:
@@ -86,9 +85,9 @@ def _add_axis(findings: Findings, design: Ratings, axis: Axis | str) -> None:
     findings.faces |= {"axis-low": axis.at(low), "axis-high": axis.at(high)}
     ends = {low: design.labels[0], high: design.labels[1]}
     verdict = "above" if axis.above_chance else "no better than"
-    findings.figures["group"] = face_sheet(
+    findings.add_sheet(
+        "group",
         f"{design.name}: {axis.measure} {axis.score:.2f}, {verdict} chance",
-        findings.model,
         list(axis.at(_SHOWN_SD)),
         [f"{sd:+} SD\n{ends.get(sd, '')}" if sd else "0" for sd in _SHOWN_SD],
     )

@@ -8,7 +8,6 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client.experiments.studies.analysis.classification import CUT_OFF, Evidence
-from eigenloom.client.experiments.studies.analysis.figures import face_sheet
 from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     Row,
@@ -18,13 +17,12 @@ from eigenloom.client.experiments.studies.analysis.findings import (
     participant_means,
     shown,
     title,
-    truth,
 )
 from eigenloom.client.experiments.studies.records import Record
 
 
 def add_findings(findings: Findings, records: Sequence[Record]) -> None:
-    model, materials = findings.model, records[0].header.materials
+    materials = records[0].header.materials
     base, varied, deviations = (materials[key] for key in ("base", "varied", "deviations"))
 
     def add_image(name: str, evidence: Evidence) -> Floats:
@@ -45,21 +43,22 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         offset = add_image(record.header.stem, evidence)
         left = np.mean([entry.answer.choice == 1 for entry in record.entries])
         rows.append(about(record) | _statistics(evidence) | {"left_share": float(left)})
-        if template := truth(record).get("template", ()):
+        if (template := record.truth.get("template")) is not None:
             rows[-1]["template_r"] = correlation(offset[varied], (template - base)[varied])
         note = "" if evidence.informative else " (chance)"
         captions.append(f"{title(record)}\ninfoVal {shown(evidence.infoval, '.1f')}{note}")
     # However many runs someone did, they weigh no more than one whole run.
     people = [reduce(add, own) for own in by_participant(runs).values()]
     group = reduce(add, (person.capped(records[0].header.trials) for person in people))
-    findings.figures["participants"] = face_sheet(
-        "Classification images", model, list(findings.faces.values()), captions
+    findings.add_sheet(
+        "participants", "Classification images", list(findings.faces.values()), captions
     )
-    findings.faces["group-anti"] = base - add_image("group", group)
+    offset = add_image("group", group)
+    findings.faces["group-anti"] = base - offset
     verdict = "above" if group.informative else "no better than"
-    findings.figures["group"] = face_sheet(
+    findings.add_sheet(
+        "group",
         f"The group: infoVal {shown(group.infoval, '.1f')}, {verdict} chance",
-        model,
         [findings.faces["group-anti"], base, findings.faces["group"]],
         ["Anti-image", "Base face", "Classification image"],
     )
@@ -68,6 +67,10 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         {"participants": len(people), "runs": len(rows), "trials": group.trials}
         | _statistics(group)
     ]
+    if "template" in records[0].truth:
+        template = participant_means((r, r.truth["template"]) for r in records).mean(axis=0)
+        agreement = correlation(offset[varied], (template - base)[varied])
+        findings.tables["group"][0]["template_r"] = agreement
     findings.summary += [
         f"The group's image is {verdict} chance: infoVal {shown(group.infoval)}, "
         f"p = {group.p_value:.2g}, split-half reliability {shown(group.reliability)}.",

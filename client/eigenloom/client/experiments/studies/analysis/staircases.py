@@ -5,21 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from eigenloom.client.experiments.studies.analysis.figures import (
-    COLOURS,
-    INK,
-    Plot,
-    face_sheet,
-    side_by_side,
-)
+from eigenloom.client.experiments.sheets import INK
 from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     Row,
     about,
     participant_means,
     title,
-    truth,
     who,
+)
+from eigenloom.client.experiments.studies.analysis.plots import (
+    COLOURS,
+    Plot,
+    side_by_side,
 )
 from eigenloom.client.experiments.studies.analysis.psychometric import (
     Psychometric,
@@ -39,7 +37,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         tally = Tally.of(levels, np.array([e.answer.choice == 2 for e in record.entries], float))
         fit = fit_psychometric(tally, design.span)
         rows.append(about(record) | _estimates(fit))
-        rows[-1] |= {f"true_{key}": value for key, value in truth(record).items()}
+        rows[-1] |= {f"true_{key}": value for key, value in record.truth.items()}
         tracks += _tracks(record, design)
         findings.figures[f"runs/{record.header.stem}"] = _figure(record, design, tally, fit)
         if fit.problem:
@@ -49,9 +47,9 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
             findings.faces[record.header.stem] = along(materials, fit.pse.value)
     findings.tables |= {"participants": rows, "staircases": tracks}
     steps = np.linspace(*design.span, 7)
-    findings.figures["levels"] = face_sheet(
+    findings.add_sheet(
+        "levels",
         f"From {design.labels[0]} to {design.labels[1]}",
-        findings.model,
         list(along(materials, steps)),
         [f"{level:.3g}" for level in steps.round(6)],
     )
@@ -89,8 +87,7 @@ def _estimates(fit: Psychometric) -> Row:
 
 def _tracks(record: Record, design: Staircases) -> list[Row]:
     course = design.course(record.header.materials)
-    for entry in record.entries:
-        course.learn(entry.trial, entry.answer)
+    record.replay(course)
     return [
         who(record)
         | {"staircase": number, "aim": staircase.aim, "trials": staircase.trials}

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from eigenloom.arrays import Floats
+from eigenloom.client.experiments.settings import setting, whole
 from eigenloom.client.experiments.studies.materials import (
     EIGENVECTORS,
     FACE,
@@ -14,8 +15,7 @@ from eigenloom.client.experiments.studies.materials import (
     Source,
 )
 from eigenloom.client.experiments.studies.procedures.belief import Belief
-from eigenloom.client.experiments.studies.settings import setting, whole
-from eigenloom.client.experiments.studies.trials import Answer, Condition, Procedure, Trial
+from eigenloom.client.experiments.studies.trials import Answer, Condition, Course, Procedure, Trial
 from eigenloom.errors import InvalidInputError
 
 _MOST_EIGENVECTORS = 500
@@ -32,6 +32,7 @@ class Composite(Procedure):
 
     kind: ClassVar[str] = "composite"
     task: ClassVar[str] = "Which face is closest to the one that you have in mind?"
+    adaptive: ClassVar[bool] = True
     can_end_early: ClassVar[bool] = True
 
     rounds: int = setting(20, whole(1, 100))
@@ -70,7 +71,7 @@ class Composite(Procedure):
         return [("Remember this face.", materials["target"])] if due else []
 
 
-class Search:
+class Search(Course):
     """Spreads each grid evenly round the best guess, along the directions most in doubt."""
 
     def __init__(self, materials: Materials, faces: int) -> None:

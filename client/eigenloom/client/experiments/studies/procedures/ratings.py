@@ -7,9 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.client.experiments.stimuli.references import Named
-from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source
-from eigenloom.client.experiments.studies.settings import (
+from eigenloom.client.experiments.settings import (
     Rule,
     either,
     list_of,
@@ -17,7 +15,9 @@ from eigenloom.client.experiments.studies.settings import (
     text,
     whole,
 )
-from eigenloom.client.experiments.studies.trials import Answer, Condition, Procedure, Trial
+from eigenloom.client.experiments.stimuli.references import Named
+from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source
+from eigenloom.client.experiments.studies.trials import Condition, Course, Procedure, Trial
 from eigenloom.errors import InvalidInputError
 
 _MOST_FACES = 5000
@@ -72,7 +72,7 @@ class Ratings(Procedure):
         return min(max(round(judgements[0]), 1), self.points)
 
 
-class Blocks:
+class Blocks(Course):
     """Shows every face once before any is shown again, and none twice running."""
 
     def __init__(self, materials: Materials) -> None:
@@ -86,6 +86,6 @@ class Blocks:
         condition = {"face": str(self._names[at]), "item": at + 1}
         return self._faces[[at]], condition | {"block": int(self._shown[at]) + 1}
 
-    def learn(self, trial: Trial, answer: Answer) -> None:
+    def meet(self, trial: Trial) -> None:
         self._last = trial.condition["item"] - 1
         self._shown[self._last] += 1

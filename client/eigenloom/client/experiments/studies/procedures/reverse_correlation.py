@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from eigenloom.arrays import Floats
+from eigenloom.client.experiments.settings import number, one_of, setting, whole
 from eigenloom.client.experiments.studies.materials import (
     EIGENVECTORS,
     FACE,
@@ -13,13 +14,11 @@ from eigenloom.client.experiments.studies.materials import (
     Materials,
     Source,
 )
-from eigenloom.client.experiments.studies.settings import number, one_of, setting, whole
 from eigenloom.client.experiments.studies.trials import (
     MOST_TRIALS,
-    Answer,
     Condition,
+    Course,
     Procedure,
-    Trial,
 )
 
 
@@ -60,7 +59,7 @@ class ReverseCorrelation(Procedure):
 
 
 @dataclass(frozen=True)
-class Pairs:
+class Pairs(Course):
     materials: Materials
 
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
@@ -68,6 +67,3 @@ class Pairs:
         noise[self.materials["varied"]] = random.normal(0, self.materials["deviations"])
         # The noise is as likely as its negative, so the sides need no counterbalancing.
         return np.stack([base + noise, base - noise]), {}
-
-    def learn(self, trial: Trial, answer: Answer) -> None:
-        """No trial depends on an earlier one."""

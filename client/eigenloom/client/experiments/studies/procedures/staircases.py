@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
-from eigenloom.client.experiments.stimuli.axis_file import resolve_axis
-from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source, blaming
-from eigenloom.client.experiments.studies.settings import (
+from eigenloom.client.experiments.settings import (
     SWITCH,
     list_of,
     number,
@@ -18,7 +16,9 @@ from eigenloom.client.experiments.studies.settings import (
     text,
     whole,
 )
-from eigenloom.client.experiments.studies.trials import Answer, Condition, Procedure, Trial
+from eigenloom.client.experiments.stimuli.axis_file import resolve_axis
+from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source, blaming
+from eigenloom.client.experiments.studies.trials import Answer, Condition, Course, Procedure, Trial
 from eigenloom.errors import InvalidInputError
 
 # The first step is this many of the last. It halves at each reversal until it gets there.
@@ -36,6 +36,7 @@ class Staircases(Procedure):
 
     kind: ClassVar[str] = "staircases"
     task: ClassVar[str] = "Which describes this face better?"
+    adaptive: ClassVar[bool] = True
 
     morph: Sequence[Face] | None = setting(None, list_of(FACE, 2, 2))
     axis: str | None = setting(None, text(1000))  # a label, or a saved axis
@@ -150,7 +151,7 @@ class Staircase:
         self.level = round(min(max(self.level + heading * size, self.span[0]), self.span[1]), 9)
 
 
-class Interleaved:
+class Interleaved(Course):
     """The staircases take turns, in an order that is drawn afresh for each round."""
 
     def __init__(self, design: Staircases, materials: Materials) -> None:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +12,8 @@ import pygame
 
 from eigenloom.arrays import Floats
 from eigenloom.client.experiments.studies.materials import Materials
-from eigenloom.client.experiments.studies.observers import Observer, Shown, Stimuli
+from eigenloom.client.experiments.studies.observers import Observer
+from eigenloom.client.experiments.studies.pictures import Shown, Studio
 from eigenloom.client.experiments.studies.screen.display import Display, StoppedError, screen_size
 from eigenloom.client.experiments.studies.screen.layout import lay_out
 from eigenloom.client.experiments.studies.screen.pages import Pages, background_of, surface_of
@@ -29,9 +30,9 @@ _SHIFTS = (pygame.K_LSHIFT, pygame.K_RSHIFT)
 
 class Person(Observer):
     def __init__(
-        self, stimuli: Stimuli, study: Study, materials: Materials, *, windowed: bool
+        self, studio: Studio, study: Study, materials: Materials, *, windowed: bool
     ) -> None:
-        procedure, (height, width) = study.procedure, stimuli.model.shape[:2]
+        procedure, (height, width) = study.procedure, studio.model.shape[:2]
         self._size = screen_size(windowed=windowed)
         self._layout = lay_out(
             self._size,
@@ -40,7 +41,7 @@ class Person(Observer):
             len(procedure.buttons),
             exact=study.finish.size is not None,
         )
-        super().__init__(stimuli.sized(self._layout.faces[0][2:]), procedure, "person")
+        super().__init__(studio.sized(self._layout.faces[0][2:]), procedure, "person")
         self._study, self._materials, self._windowed = study, materials, windowed
         self._answered_s: float | None = None  # None until this sitting's first trial
         self._shift = False
@@ -48,19 +49,11 @@ class Person(Observer):
     def begin(self) -> dict[str, Any]:
         self._display = Display(self._size, background_of(self._study), windowed=self._windowed)
         self._pages = Pages(self._display.surface, self._layout, self._study)
-        return self._display.facts() | {"face_size": self.stimuli.finish.size}
+        return self._display.facts() | {"face_size": self.studio.finish.size}
 
-    def answer(self, trial: Trial) -> Answer | None:
+    def answers(self, trials: Sequence[Trial]) -> Iterator[Answer]:
         with suppress(StoppedError):
-            self._pause_before(trial.number)
-            faces, achieved = self._fetch(trial.weights)
-            answer = replace(self._present(faces), achieved=achieved)
-            if answer.final:  # Shift is easily held by habit, and the end cannot be undone
-                foot = "Press Enter to finish with it, or the space bar to go on searching."
-                key = self._tell("Is this the very face?", foot, faces[answer.choice - 1], _ENTERS)
-                return replace(answer, final=key in _ENTERS)
-            return answer
-        return None
+            yield from map(self._answer, trials)
 
     def end(self) -> None:
         with suppress(StoppedError):
@@ -68,6 +61,17 @@ class Person(Observer):
 
     def close(self) -> None:
         pygame.display.quit()
+
+    def _answer(self, trial: Trial) -> Answer:
+        self._pause_before(trial.number)
+        faces, achieved = self._fetch(trial.weights)
+        answer = replace(self._present(faces), achieved=achieved)
+        if not answer.final:
+            return answer
+        # Shift is easily held by habit, and the end cannot be undone.
+        foot = "Press Enter to finish with it, or the space bar to go on searching."
+        key = self._tell("Is this the very face?", foot, faces[answer.choice - 1], _ENTERS)
+        return replace(answer, final=key in _ENTERS)
 
     def _pause_before(self, number: int) -> None:
         study, done = self._study, number - 1
@@ -86,7 +90,7 @@ class Person(Observer):
         """Return pictures ready to show, and their measures, however long the server is away."""
         display, away = self._display, False
         news_s = display.now() + _PATIENCE_S
-        fetching = _in_background(self.stimuli, weights)
+        fetching = _in_background(self.studio, weights)
         while not fetching.done() or isinstance(fetching.exception(), ServerUnavailableError):
             display.events()
             if display.now() > news_s:
@@ -95,7 +99,7 @@ class Person(Observer):
                 self._pages.message(text, "Escape stops the study.")
                 display.flip()
                 if fetching.done() and fetching.exception():
-                    fetching = _in_background(self.stimuli, weights)
+                    fetching = _in_background(self.studio, weights)
             time.sleep(0.002)
         pictures, achieved = fetching.result()
         faces = list(map(surface_of, pictures))
@@ -167,13 +171,13 @@ class Person(Observer):
         return None
 
 
-def _in_background(stimuli: Stimuli, weights: Floats) -> Future[Shown]:
+def _in_background(studio: Studio, weights: Floats) -> Future[Shown]:
     """Fetch on a thread, so that Escape works even while a server hangs."""
     future: Future[Shown] = Future()
 
     def fetch() -> None:
         try:
-            future.set_result(stimuli(weights))
+            future.set_result(studio.shown(weights))
         except Exception as error:
             future.set_exception(error)
 

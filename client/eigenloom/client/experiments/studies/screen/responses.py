@@ -18,14 +18,14 @@ _SIDES = {pygame.K_LEFT: 1, pygame.K_f: 1, pygame.K_RIGHT: 2, pygame.K_j: 2}
 def key_names(procedure: Procedure) -> list[str]:
     if _has_sides(procedure):
         return ["F", "J"]
-    return [str(n + 1) for n in range(_choices(procedure))] if _has_digits(procedure) else []
+    return [str(n + 1) for n in range(procedure.choices)] if _has_digits(procedure) else []
 
 
 def hint(procedure: Procedure) -> str:
     if _has_sides(procedure):
         text = "Press F or ← for the left, J or → for the right, or click."
     elif _has_digits(procedure):
-        text = f"Press 1 to {_choices(procedure)}, or click."
+        text = f"Press 1 to {procedure.choices}, or click."
     else:
         text = "Click a face."
     return text + " If it is the very face, hold Shift too, to finish." * procedure.can_end_early
@@ -42,16 +42,12 @@ def choice_of(
     if _has_sides(procedure):
         return _SIDES.get(event.key)
     digit = _DIGITS.get(event.scancode, 0)
-    return digit if _has_digits(procedure) and 1 <= digit <= _choices(procedure) else None
-
-
-def _choices(procedure: Procedure) -> int:
-    return len(procedure.buttons) or procedure.faces_shown
+    return digit if _has_digits(procedure) and 1 <= digit <= procedure.choices else None
 
 
 def _has_sides(procedure: Procedure) -> bool:
-    return _choices(procedure) == 2 and not isinstance(procedure, Ratings)
+    return procedure.choices == 2 and not isinstance(procedure, Ratings)
 
 
 def _has_digits(procedure: Procedure) -> bool:
-    return _choices(procedure) <= 9
+    return procedure.choices <= 9

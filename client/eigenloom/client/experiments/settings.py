@@ -76,7 +76,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for item in fields(self):
-            value = _plain(getattr(self, item.name))
+            value = plain(getattr(self, item.name))
             object.__setattr__(self, item.name, value)
             if "rule" in item.metadata and not (value is None and item.default is None):
                 check(item.name, value, item.metadata["rule"])
@@ -107,8 +107,8 @@ def refuse_unknown(table: Mapping[str, object], keys: list[str], place: str) -> 
             )
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """Turn arrays and lists into tuples of Python's own numbers, which a record can hold."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    return tuple(map(_plain, value)) if isinstance(value, list | tuple | range) else value
+    return tuple(map(plain, value)) if isinstance(value, list | tuple | range) else value

@@ -1,62 +1,26 @@
-"""Sheets of faces and plain plots, drawn with Pillow."""
+"""Plain plots, drawn with Pillow, since the thin client has no matplotlib."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import cache
-from importlib.resources import as_file, files
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from eigenloom.arrays import Floats
-from eigenloom.client import Model
+from eigenloom.client.experiments.sheets import INK, font
 
-INK = "#222222"
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # Okabe and Ito's, for any colour vision
 
 Scale: TypeAlias = tuple[str, tuple[float, float]]
 """A plot's label for x or y, and the span."""
 
-_FACE_HEIGHT, _COLUMNS, _MOST_FACES = 224, 7, 140
-_GAP, _LINE, _HEADING = 12, 20, 46
 _PLOT, _FRAME = (620, 440), (72, 56, 594, 376)
 _FINE = 2  # Pillow draws no smooth lines, so plots are drawn large and reduced
 
 
-def face_sheet(
-    heading: str, model: Model, faces: Sequence[Floats], captions: Sequence[str]
-) -> Image.Image:
-    """Lay out the pictures of (rank,) weights, each over a caption of up to two lines."""
-    if len(faces) > _MOST_FACES:
-        heading, faces = f"{heading} (the first {_MOST_FACES})", faces[:_MOST_FACES]
-    rows = math.ceil(len(faces) / _COLUMNS)
-    columns = math.ceil(len(faces) / rows)
-    size = round(_FACE_HEIGHT * model.shape[1] / model.shape[0]), _FACE_HEIGHT
-    across, down = size[0] + _GAP, size[1] + 2 * _LINE + _GAP
-    width = max(_GAP + columns * across, round(_font(16).getlength(heading)) + 2 * _GAP)
-    sheet = Image.new("RGB", (width, _HEADING + rows * down), "white")
-    pen = ImageDraw.Draw(sheet)
-    _write(pen, (_GAP, _HEADING / 2), heading, 16, width, "lm")
-    for at, face in enumerate(model.stream(faces)):
-        x, y = _GAP + at % columns * across, _HEADING + at // columns * down
-        sheet.paste(Image.fromarray(face.image).resize(size, Image.Resampling.LANCZOS), (x, y))
-        for row, line in enumerate(captions[at].splitlines()[:2]):
-            _write(pen, (x + size[0] / 2, y + size[1] + _LINE * (row + 0.7)), line, 13, size[0])
-    return sheet
-
-
 def side_by_side(left: Image.Image, right: Image.Image) -> Image.Image:
     return Image.fromarray(np.hstack([np.asarray(left), np.asarray(right)]))
-
-
-def footnoted(figure: Image.Image, note: str) -> Image.Image:
-    taller = Image.new("RGB", (figure.width, figure.height + _LINE + _GAP), "white")
-    taller.paste(figure)
-    place = _GAP, figure.height + _LINE / 2
-    _write(ImageDraw.Draw(taller), place, note, 13, figure.width - 2 * _GAP, "lm")
-    return taller
 
 
 class Plot:
@@ -116,12 +80,6 @@ def _write(
 ) -> None:
     """Write one line, smaller if it would not fit: names may differ only at their ends."""
     text = " ".join(text.split())
-    while size > 6 and _font(size).getlength(text) > room:
+    while size > 6 and font(size).getlength(text) > room:
         size -= 1
-    pen.text(place, text, INK, _font(size), anchor)
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    with as_file(files("eigenloom.client") / "window/fonts/Inter-Regular.otf") as path:
-        return ImageFont.truetype(path, size)
+    pen.text(place, text, INK, font(size), anchor)

@@ -1,0 +1,52 @@
+"""A set played as one moving picture."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from eigenloom.client.experiments import png
+from eigenloom.client.experiments.settings import Settings, number, one_of, setting
+from eigenloom.errors import InvalidInputError
+
+_MOST_PIXELS = 200_000_000  # Pillow holds every frame in memory
+
+
+@dataclass(frozen=True)
+class Animation(Settings):
+    """A set played there and back, without end. A GIF of colour faces has only 256 colours."""
+
+    format: str = setting("gif", one_of("gif", "png"))
+    fps: float = setting(10, number(0.1, 50))  # browsers slow down any GIF that is quicker
+
+    @property
+    def file(self) -> str:
+        return f"animation.{self.format}"
+
+    def check(self, count: int, pixels: int) -> None:
+        if count > (most := _MOST_PIXELS // (2 * pixels)):
+            raise InvalidInputError(
+                f"An animation of this size holds {most:,} steps, not {count:,}. "
+                "Use fewer, or a smaller size."
+            )
+
+    def write(self, folder: Path, stimuli: Sequence[Path]) -> None:
+        frames = [png.read(path) for path in stimuli]
+        if self.format == "gif" and frames[0].mode == "RGB":
+            # With a palette for each frame, the colours would flicker.
+            sample = np.vstack([np.asarray(frames[at]) for at in (0, len(frames) // 2, -1)])
+            palette = Image.fromarray(sample).quantize()
+            frames = [frame.quantize(palette=palette) for frame in frames]
+        frames[0].save(
+            folder / self.file,
+            save_all=True,
+            append_images=frames[1:] + frames[-2:0:-1],
+            duration=round(1000 / self.fps),
+            loop=0,
+            # For a PNG, and for the reason that `png` gives.
+            compress_level=1,
+            compress_type=zlib.Z_RLE,
+        )

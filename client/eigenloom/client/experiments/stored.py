@@ -1,0 +1,71 @@
+"""What the JSON files of experiments share: a name and version, and how numbers are written."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenloom.arrays import Floats
+from eigenloom.errors import InvalidInputError
+
+DAMAGE = (ValueError, KeyError, TypeError, AttributeError)
+"""What using JSON of an unexpected shape raises."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    version: int
+    what: str  # completes "... is damaged, or not"
+    way_out: str
+
+    @property
+    def stamp(self) -> dict[str, Any]:
+        return {"format": self.name, "version": self.version}
+
+    @contextmanager
+    def reading(self, path: Path, content: bytes, **options: Any) -> Iterator[dict[str, Any]]:
+        """Yield a file's facts, less its stamp. What goes wrong in using them is the file's fault.
+
+        The `options` are those of `json.loads`.
+        """
+        try:
+            facts = json.loads(content, **options)
+            if facts.pop("format") != self.name:
+                raise InvalidInputError("it is another kind of file")
+            if facts.pop("version") <= self.version:
+                yield facts
+                return
+        except DAMAGE as error:
+            raise InvalidInputError(
+                f"{path} is damaged, or not {self.what}{_cause(error)}. {self.way_out}"
+            ) from error
+        raise InvalidInputError(f"{path} was made by a later Eigenloom. Upgrade to open it.")
+
+
+def as_json(value: object, indent: int | None = None) -> str:
+    """Return ASCII JSON, also of NumPy's arrays and numbers."""
+    return json.dumps(value, default=lambda other: np.asarray(other).tolist(), indent=indent)
+
+
+def with_weights(facts: Mapping[str, Any], weights: Floats) -> str:
+    """Return the JSON of some facts, with (rank,) or (n, rank) float32 "weights" added."""
+    numbers = _slots(weights.shape) % tuple(weights.ravel().tolist())
+    return f'{as_json(facts)[:-1]}, "weights": {numbers}}}'
+
+
+@cache
+def _slots(shape: tuple[int, ...]) -> str:
+    # Nine digits give a float32 back exactly, in a third of the time that `json` takes.
+    return f"[{','.join([_slots(shape[1:])] * shape[0])}]" if shape else "%.9g"
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f": it has no {error}"
+    return f": {str(error).rstrip('.')}" if isinstance(error, InvalidInputError) else ""
