@@ -2,10 +2,12 @@
 
 import os
 import re
+import sys
+import time
 import unicodedata
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
@@ -19,21 +21,61 @@ LANDMARK_SUFFIXES = (".tem", ".pts")
 PNG_KEY = "eigenloom"
 """The text entry in which a rendered PNG carries its weights."""
 
+# Windows does not replace a file that is open. A virus scanner or a server soon lets go of it.
+_BUSY_SECONDS = 3.0
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path to write, which becomes `path` if the block succeeds."""
-    if path.is_dir():
-        raise InvalidInputError(f"{path} is a folder. Give the name of a file to write.")
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a temporary path to write, which becomes `path` if the block succeeds.
+
+    It keeps the permissions of a file that it replaces. A new `private` file is its owner's alone.
+    """
+    if path.exists() and not path.is_file():
+        kind = "folder" if path.is_dir() else "device"
+        raise InvalidInputError(f"{path} is a {kind}. Give the name of a file to write.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
     try:
+        if private:
+            partial.touch(0o600, exist_ok=False)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
-        partial.replace(path)
+        _pass_on_permissions(path, partial, private)
+        _rename(partial, path)
+    except OSError as error:
+        if str(error.filename) == str(partial):  # a name that the user never gave
+            error.filename = str(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _pass_on_permissions(path: Path, partial: Path, private: bool) -> None:
+    """On Windows, a file has those of its folder."""
+    if sys.platform != "win32":
+        is_root = os.geteuid() == 0
+        with suppress(OSError):  # some disks have no owners, and a group may not be ours to give
+            if path.exists():
+                old = path.stat()
+                os.chown(partial, old.st_uid if is_root else -1, old.st_gid)
+                partial.chmod(old.st_mode & (0o770 if private else 0o777))
+            elif private and is_root:  # or, after `sudo`, a service could not read its own folder
+                os.chown(partial, path.parent.stat().st_uid, -1)
+
+
+def _rename(partial: Path, path: Path) -> None:
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(0.05)
+    raise InvalidInputError(
+        f"{path} is open in another program, or is read-only. Close it, or choose another name."
+    )
 
 
 def safe_stem(name: str) -> str:

@@ -1,7 +1,6 @@
 """Files that only their owner can read."""
 
 import os
-import sys
 from pathlib import Path
 
 import platformdirs
@@ -17,9 +16,5 @@ def state_folder() -> Path:
 
 def write_private(path: Path, content: bytes) -> None:
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    with replacing(path) as partial:
-        partial.touch(0o600)
+    with replacing(path, private=True) as partial:
         partial.write_bytes(content)
-        if sys.platform != "win32" and os.geteuid() == 0 and path.exists():
-            # After `sudo eigenloom-server token ...` the service must still be able to read it.
-            os.chown(partial, path.stat().st_uid, path.stat().st_gid)
