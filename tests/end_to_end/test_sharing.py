@@ -3,9 +3,11 @@
 import datetime
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import threading
+import time
 import urllib.request
 from contextlib import ExitStack
 from dataclasses import replace
@@ -17,10 +19,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from eigenloom.client import ModelMismatchError, NotFoundError, connect
-from eigenloom.errors import AuthenticationError, InvalidInputError
+from eigenloom.errors import AuthenticationError, InvalidInputError, ServerUnavailableError
 from eigenloom.server.commands import main
 from eigenloom.server.service.access.certificates import Certificate
-from eigenloom.server.space.model_file import load_model, save_model
+from eigenloom.server.space.model_file import save_model
 from eigenloom.wire.invitations import Invitation
 from tests.pictures import assert_same_picture, true_picture
 from tests.servers import ServerProcess, eventually, free_address
@@ -91,6 +93,39 @@ def test_a_terminal_is_shown_the_invitation(state, monkeypatch, capsys):
     )
 
 
+def test_a_class_is_invited_and_revoked_all_at_once_or_not_at_all(state, capsys):
+    def invited():
+        return sorted(path.stem for path in state.glob("*/*.txt"))
+
+    assert main(["token", "add", "ann", "bob", "zoë", "--advertise", "faces.example"]) == 0
+    assert "3 invitations, to faces.example:50051" in capsys.readouterr().out
+    assert len({invitation_of(state, name) for name in invited()}) == 3
+    assert main(["token", "add", "cy", "Bob"]) == main(["token", "revoke", "ann", "cy"]) == 1
+    assert invited() == ["ann", "bob", "zoë"]
+    assert main(["token", "revoke", "ann", "zoë"]) == 0
+    assert invited() == ["bob"]
+
+
+def test_a_name_that_this_machine_cannot_look_up_is_said_to_be_the_cause(monkeypatch):
+    def unknown(*_):
+        raise socket.gaierror
+
+    monkeypatch.setattr(socket, "getaddrinfo", unknown)
+    with pytest.raises(ServerUnavailableError, match="cannot look up the name laptop"):
+        connect(f"eigenloom://elt_{'0' * 40}@laptop:50051/{'0' * 64}")
+
+
+def test_a_log_that_nobody_reads_does_not_stop_the_server(state, colour):
+    options = "--advertise", "127.0.0.1"
+    with (
+        ServerProcess(colour, *options, stderr=subprocess.PIPE),
+        connect(invitation_of(state, "first")) as server,
+    ):
+        for _ in range(400):  # more lines than a pipe holds
+            with pytest.raises(NotFoundError):
+                server.model("x" * 100)
+
+
 def issued(folder):
     """Write an authority's certificate, and one that it has signed for localhost, with its key."""
     keys = {name: ec.generate_private_key(ec.SECP256R1()) for name in ("authority", "localhost")}
@@ -149,18 +184,24 @@ def test_a_token_is_not_sent_to_a_server_without_tls(address):
 
 def test_a_client_is_never_switched_to_other_pixels(colour, model_folder, models, tmp_path):
     lab = shutil.copyfile(colour, tmp_path / "lab.safetensors")
+    shutil.copyfile(colour, tmp_path / "other.safetensors")
     with ServerProcess(tmp_path) as process, connect(process.address) as server:
-        model = server.model()
-        canvas, weights = model.canvas(), model.profile(3)
+        model = server.model("lab")
+        canvas, other, weights = model.canvas(), server.model("other").canvas(), model.profile(3)
         canvas.settle()
         lab.write_bytes((model_folder / "orl.safetensors").read_bytes())  # in place
-        eventually(lambda: server.model().hash == models["orl"].hash)
-        canvas.show(weights)
-        assert_same_picture(canvas.settle(), true_picture(models["colour"], weights))
+        time.sleep(0.1)  # less than any program takes to start
+        assert server.model("lab").hash == models["orl"].hash
         with pytest.raises(ModelMismatchError, match="has changed"):
             model.render(weights)
+        canvas.show(weights)
+        with pytest.raises(ModelMismatchError, match="has changed"):
+            canvas.settle()
+        other.show(weights)
+        assert_same_picture(other.settle(), true_picture(models["colour"], weights))
+
         lab.rename(lab.with_stem("moved"))
-        eventually(lambda: server.models() == ["moved"])
+        eventually(lambda: server.models() == ["other", "moved"])
         with pytest.raises(NotFoundError, match="no model 'lab'"):
             model.render(weights)
 
@@ -223,18 +264,11 @@ def test_new_profiles_under_the_same_eigenvectors_are_never_served_unnoticed(mod
     with ServerProcess(path) as process, connect(process.address) as server:
         model = server.model()
         save_model(replace(old, profiles=old.profiles[::-1]), path)
-        eventually(lambda: np.array_equal(server.model().profile(1), old.profiles[-1]))
+        time.sleep(0.1)
+        assert np.array_equal(server.model().profile(1), old.profiles[-1])
         with pytest.raises(ModelMismatchError, match="faces or labels"):
             model.profile(1)
         assert_same_picture(model.render(old.average), true_picture(old, old.average))
-
-
-def test_damage_anywhere_in_a_model_file_is_noticed(colour, tmp_path):
-    content, path = colour.read_bytes(), tmp_path / "lab.safetensors"
-    for at in [content.index(b"s2/1"), *range(len(content) - 1, len(content) - 6000, -397)]:
-        path.write_bytes(content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :])
-        with pytest.raises(InvalidInputError, match="damaged"):
-            load_model(path)
 
 
 def test_batches_that_nobody_reads_give_way_and_go_on_later(address, models):

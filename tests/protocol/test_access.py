@@ -10,7 +10,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from eigenloom.client import connect
 from eigenloom.client.channel import open_channel
-from eigenloom.errors import AccessDeniedError, AuthenticationError, LimitError
+from eigenloom.errors import AccessDeniedError, AuthenticationError, LimitError, NotFoundError
 from eigenloom.server.service.access.inviting import revoke
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
@@ -104,6 +104,18 @@ def test_health_needs_no_token_but_reflection_does(deployment, route):
         metadata = [("authorization", f"Bearer {deployment.invitation.token}")]
         services = next(reflect(iter([question]), metadata=metadata)).list_services_response
         assert "eigenloom.v1.Faces" in [service.name for service in services.service]
+
+
+def test_nginx_keeps_a_large_request_with_no_token_from_the_replicas(deployment):
+    channel, _ = open_channel(replace(deployment.invitation, token=""))
+    with channel, pytest.raises(grpc.RpcError, match="413"):
+        health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(service="x" * 2000))
+
+
+def test_a_token_whose_models_are_not_there_is_told_so(deployment, name):
+    line = deployment.invite(name, models=("londn",)).line()
+    with connect(line) as server, pytest.raises(NotFoundError, match="covers only londn"):
+        server.model()
 
 
 def test_revoking_a_token_ends_its_stream_and_no_other(deployment, route, name):

@@ -1,5 +1,6 @@
 """The gRPC channel: calls that try again while the server is away, and fail with clear errors."""
 
+import os
 import random
 import threading
 import time
@@ -31,6 +32,9 @@ _CALL_SECONDS = 300.0
 # What a server's restart looks like, directly or through a proxy.
 _PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.INTERNAL, grpc.StatusCode.CANCELLED)
 _jitter = random.Random()  # an experiment may have seeded the shared one
+
+# gRPC's own resolver knows only DNS, and not names such as lecturer.local that the system does.
+os.environ.setdefault("GRPC_DNS_RESOLVER", "native")
 
 
 def is_passing(failure: grpc.RpcError) -> bool:

@@ -14,10 +14,11 @@ _HANDSHAKE_SECONDS = 10.0
 
 
 def no_server(address: Address) -> ServerUnavailableError:
-    return ServerUnavailableError(
-        f"No Eigenloom server answers at {address}. Check the address, or start one with "
-        "`eigenloom-server serve`."
-    )
+    if address.is_loopback:
+        advice = "Check the address, or start one with `eigenloom-server serve`."
+    else:
+        advice = "Check that it is running, that you are on its network, and its firewall."
+    return ServerUnavailableError(f"No Eigenloom server answers at {address}. {advice}")
 
 
 def wrong_certificate(address: Address) -> AuthenticationError:
@@ -54,6 +55,11 @@ def credentials(address: Address, trust: str) -> tuple[grpc.ChannelCredentials, 
         raise AuthenticationError(
             f"The server at {address} does not use TLS, so the token was not sent. Check that the "
             "invitation is for this server."
+        ) from None
+    except socket.gaierror:
+        raise ServerUnavailableError(
+            f"This machine cannot look up the name {address.host}. Check that you are on its "
+            "network, or ask the server's administrator for an invitation with its IP address."
         ) from None
     except OSError:
         raise no_server(address) from None

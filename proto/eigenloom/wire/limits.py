@@ -21,6 +21,9 @@ LANDMARK_BYTES = 1 << 20
 STREAMS = 1000
 """The most streams and calls that a token may have open on one replica, unless it says more."""
 
+OPEN_CALLS = 20_000
+"""The same for a server that demands no tokens."""
+
 WORKING_CALLS = 32
 """How many of a token's calls, and how many of its batches, are served at once. Others wait."""
 

@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import psutil
 import pytest
 
 from eigenloom.errors import InvalidInputError
@@ -21,14 +22,28 @@ def settled(files):
     return {name: model.hash for name, model in files.models.items()}
 
 
-def test_a_file_is_served_once_it_has_stopped_changing(lab, model_folder, models):
+def test_one_look_takes_in_a_new_file_and_lets_go_of_a_lost_one(lab, model_folder, models):
     files = ModelFiles([lab.parent])
     shutil.copyfile(model_folder / "orl.safetensors", lab.with_stem("new"))
-    files.refresh()
-    assert list(files.models) == ["lab"]
-    files.refresh()
     lab.unlink()
-    assert settled(files) == {"new": models["orl"].hash}
+    files.refresh()
+    assert {name: model.hash for name, model in files.models.items()} == {"new": models["orl"].hash}
+
+
+def test_a_file_that_is_still_growing_is_not_reported(lab, caplog):
+    files, content = ModelFiles([lab.parent]), lab.read_bytes()
+    for size in (100, 10_000, len(content)):
+        assert list(files.models) == ["lab"]
+        lab.with_stem("new").write_bytes(content[:size])
+        files.refresh()
+    assert (list(files.models), caplog.text.count("WARNING")) == (["lab", "new"], 0)
+
+
+def test_a_served_file_is_neither_open_nor_mapped_so_windows_can_replace_it(lab):
+    files, process = ModelFiles([lab]), psutil.Process()
+    held = process.open_files() + getattr(process, "memory_maps", list)()  # macOS has no such list
+    assert files.models
+    assert not [each.path for each in held if str(lab.parent) in each.path]
 
 
 @pytest.mark.parametrize("share", [0, 0.001, 0.5])

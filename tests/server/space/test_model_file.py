@@ -29,8 +29,10 @@ def path(tmp_path, model):
     return tmp_path / "lab.safetensors"
 
 
-def test_a_model_comes_back_as_it_was_saved(model, path):
-    loaded = load_model(path)
+@pytest.mark.parametrize("mapped", [True, False])
+def test_a_model_comes_back_as_it_was_saved(model, path, mapped):
+    loaded = load_model(path, mapped=mapped)
+    assert not loaded.space.eigenvectors.flags.writeable
     assert loaded.hash == model.hash
     for name in vars(model).keys() - {"space"}:
         np.testing.assert_equal(getattr(loaded, name), getattr(model, name))
@@ -54,6 +56,15 @@ def test_a_changed_eigenvector_is_noticed(model, path):
     path.write_bytes(path.read_bytes().replace(stored, bytes(8)))
     with pytest.raises(InvalidInputError, match="hash"):
         load_model(path)
+
+
+def test_damage_anywhere_past_the_header_or_to_a_name_is_noticed(path):
+    content = path.read_bytes()
+    start = 8 + int.from_bytes(content[:8], "little")
+    for at in [content.index(b"d/1"), *range(start, len(content), 7)]:
+        path.write_bytes(content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :])
+        with pytest.raises(InvalidInputError, match="damaged"):
+            load_model(path, mapped=False)
 
 
 def test_a_later_format_or_another_programs_file_is_named_as_such(path):

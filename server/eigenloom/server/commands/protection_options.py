@@ -21,7 +21,9 @@ def add_token_file_argument(parser: argparse.ArgumentParser, purpose: str) -> No
 
 def add_invitation_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--advertise", metavar="HOST:PORT", help="the address that others reach the server at"
+        "--advertise",
+        metavar="HOST[:PORT]",
+        help="the address that others reach the server at (default: this machine's own)",
     )
     parser.add_argument(
         "--certificate",

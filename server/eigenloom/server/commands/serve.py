@@ -27,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--listen",
         default=str(Address()),
         metavar="HOST:PORT",
-        help="where to listen; port 0 takes any free one (default: %(default)s)",
+        help="where to listen: 0.0.0.0 lets in other machines, by invitation, and port 0 takes "
+        "any free one (default: %(default)s)",
     )
     add_token_file_argument(parser, "demand this file's tokens, even on loopback")
     add_invitation_arguments(parser)

@@ -18,10 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
     add = actions.add_parser(
         "add",
-        help="make a token, and its invitation",
+        help="make a token and an invitation for each name",
         description="The address and the certificate are remembered from the last invitation.",
     )
-    add.add_argument("name", metavar="NAME", help="whom it is for, as the log will say")
+    add.add_argument("names", nargs="+", metavar="NAME", help="whom it is for, as the log will say")
     add.add_argument(
         "--models", nargs="+", metavar="MODEL", help="the only models that it opens (default: all)"
     )
@@ -35,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_invitation_arguments(add)
     add.add_argument("--plain", action="store_true", help="for a loopback server without TLS")
     listing = actions.add_parser("list", help="list the tokens' names and models")
-    revoke = actions.add_parser("revoke", help="refuse a token from now on, and end its streams")
-    revoke.add_argument("name", metavar="NAME")
+    revoke = actions.add_parser("revoke", help="refuse tokens from now on, and end their streams")
+    revoke.add_argument("names", nargs="+", metavar="NAME")
     for action, function in ((add, _add), (listing, _list), (revoke, _revoke)):
         add_token_file_argument(action, "the token file")
         action.set_defaults(action=function)
@@ -51,12 +51,17 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _add(arguments: argparse.Namespace) -> None:
     from eigenloom.server.service.access.tokens import Grant
+
+    models = arguments.models and tuple(map(_model_name, arguments.models))
+    grants = [Grant(name, models, arguments.streams) for name in arguments.names]
+    print(protection_from(arguments).invite(grants, plain=arguments.plain))
+
+
+def _model_name(text: str) -> str:
+    """A model is named by its file's stem, and a shell completes the whole path."""
     from eigenloom.server.space.model_file import SUFFIX
 
-    # A model is named by its file's stem, and a shell completes the whole path.
-    models = arguments.models and tuple(Path(m).name.removesuffix(SUFFIX) for m in arguments.models)
-    grant = Grant(arguments.name, models, arguments.streams)
-    print(protection_from(arguments).invite(grant, plain=arguments.plain))
+    return Path(text).name.removesuffix(SUFFIX)
 
 
 def _list(arguments: argparse.Namespace) -> None:
@@ -74,5 +79,5 @@ def _list(arguments: argparse.Namespace) -> None:
 def _revoke(arguments: argparse.Namespace) -> None:
     from eigenloom.server.service.access.inviting import revoke
 
-    revoke(arguments.tokens, arguments.name)
-    print(f"Revoked {arguments.name!r}. Running servers end its streams within a second.")
+    revoke(arguments.tokens, *arguments.names)
+    print(f"Revoked {', '.join(arguments.names)}. Running servers follow within a second.")

@@ -31,9 +31,11 @@ class Calls:
         self._slopes = Slopes()
 
     async def ListModels(self, _: pb.ListModelsRequest, context: Context) -> pb.ListModelsReply:
+        await self._catalogue.refresh()
         return pb.ListModelsReply(names=self._catalogue.names)
 
     async def DescribeModel(self, choice: pb.ModelChoice, context: Context) -> pb.ModelDescription:
+        await self._catalogue.refresh()  # whoever has just trained a model expects that one
         model = self._catalogue.find(choice)
         return pb.ModelDescription(
             name=self._catalogue.name_of(choice),

@@ -1,6 +1,11 @@
 """The models that a server offers, by name, as the caller's token may see them."""
 
-from collections.abc import Iterable, Mapping
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from eigenloom.errors import AccessDeniedError, ModelMismatchError, NotFoundError
@@ -10,13 +15,23 @@ from eigenloom.server.service.model_files import ModelFiles
 from eigenloom.server.space.model import FaceModel
 from eigenloom.v1 import faces_pb2 as pb
 
+# A class that arrives together shares one look at the files. No program starts in so short a time.
+_FRESH_SECONDS = 0.05
+_SLOW_DISK_SECONDS = 3.0
+
+_log = logging.getLogger(__name__)
+
 
 class Catalogue:
     """Ask it on the call's own task, which is how it knows the caller, and not on a worker."""
 
     def __init__(self, models: Mapping[str, FaceModel], files: ModelFiles | None = None) -> None:
+        self.on_withdrawn: list[Callable[[set[str]], None]] = []  # get the models' names
         self._models = models
         self._files = files
+        self._reader = ThreadPoolExecutor(1, "models")
+        self._looking: asyncio.Task[None] | None = None
+        self._looked_at = -math.inf
 
     @classmethod
     def load(cls, sources: Iterable[Path]) -> "Catalogue":
@@ -24,11 +39,24 @@ class Catalogue:
         files = ModelFiles(sources)
         return cls(files.models, files)
 
-    def refresh(self) -> None:
-        """Follow changes to the files. It may be slow, and may run on another thread."""
-        if self._files:
-            self._files.refresh()
-            self._models = self._files.models
+    async def refresh(self) -> None:
+        """Take in changes to the files. Where that is slow, go on with the models as they were."""
+        if self._files and time.monotonic() - self._looked_at > _FRESH_SECONDS:
+            self._looked_at = time.monotonic()
+            self._looking = asyncio.create_task(self._look(self._files))
+        if self._looking and not self._looking.done():
+            await asyncio.wait([self._looking], timeout=_SLOW_DISK_SECONDS)
+
+    async def _look(self, files: ModelFiles) -> None:
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._reader, files.refresh)
+        except OSError as error:  # a network disk may come back
+            _log.warning("Cannot look for new models: %s", error)
+        before, self._models = self._models, files.models
+        editions = {name: model.edition for name, model in self._models.items()}
+        if withdrawn := {name for name in before if before[name].edition != editions.get(name)}:
+            for tell in self.on_withdrawn:
+                tell(withdrawn)
 
     def __len__(self) -> int:
         return len(self._models)
@@ -43,10 +71,30 @@ class Catalogue:
 
     def name_of(self, choice: pb.ModelChoice) -> str:
         """Return the name of the model that `choice` means."""
-        return self._chosen(choice)[0]
+        grant, name = _grant(), choice.name
+        covered = ", ".join(grant.models or ())
+        # Whether or not there is such a model, so that a token learns nothing beyond its scope.
+        if name and not grant.covers(name):
+            raise AccessDeniedError(
+                f"The token {grant.name!r} does not cover the model {name[:100]!r}, only "
+                f"{covered}. Ask the server's administrator."
+            )
+        if name in self._models:
+            return name
+        names = self.names
+        if not name and len(names) == 1:
+            return names[0]
+        if covered and not names:
+            raise NotFoundError(
+                f"The token {grant.name!r} covers only {covered}, which this server does not "
+                "have. Ask the server's administrator."
+            )
+        problem = f"There is no model {name[:100]!r}" if name else "Name a model"
+        raise NotFoundError(f"{problem}: this server has {', '.join(names) or 'none'}.")
 
     def find(self, choice: pb.ModelChoice) -> FaceModel:
-        name, model = self._chosen(choice)
+        name = self.name_of(choice)
+        model = self._models[name]
         if choice.hash and choice.hash != model.hash:
             raise ModelMismatchError(
                 f"The server's model {name!r} has changed (from {choice.hash[:12]} to "
@@ -58,22 +106,6 @@ class Catalogue:
             )
         current_visit.get().models.add(name)
         return model
-
-    def _chosen(self, choice: pb.ModelChoice) -> tuple[str, FaceModel]:
-        grant, models, name = _grant(), self._models, choice.name
-        # Whether or not there is such a model, so that a token learns nothing beyond its scope.
-        if name and not grant.covers(name):
-            raise AccessDeniedError(
-                f"The token {grant.name!r} does not cover the model {name[:100]!r}, only "
-                f"{', '.join(grant.models or ())}. Ask the server's administrator."
-            )
-        if name not in models:
-            names = list(filter(grant.covers, models))
-            if name or len(names) != 1:
-                problem = f"There is no model {name[:100]!r}" if name else "Name a model"
-                raise NotFoundError(f"{problem}: this server has {', '.join(names) or 'none'}.")
-            name = names[0]
-        return name, models[name]
 
 
 def _grant() -> Grant:

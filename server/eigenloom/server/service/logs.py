@@ -1,6 +1,9 @@
 """The server's log: one line for each call, saying who did what."""
 
+import atexit
 import logging
+from logging.handlers import QueueHandler, QueueListener
+from queue import SimpleQueue
 from urllib.parse import unquote
 
 import grpc
@@ -17,9 +20,14 @@ class _Formatter(logging.Formatter):
 
 
 def log_to_stderr() -> None:
+    """Write on another thread: a Windows console takes nothing while text in it is selected."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
-    logging.getLogger().addHandler(handler)
+    lines: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    writer = QueueListener(lines, handler)
+    writer.start()
+    atexit.register(writer.stop)
+    logging.getLogger().addHandler(QueueHandler(lines))
     logging.getLogger("eigenloom").setLevel(logging.INFO)
 
 

@@ -1,9 +1,6 @@
 """Following model files as they are added, replaced and removed."""
 
-import atexit
 import logging
-import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,44 +13,56 @@ _log = logging.getLogger(__name__)
 
 
 class ModelFiles:
-    """The models in some files and folders. Each is named by its file's stem."""
+    """The models in some files and folders. Each is named by its file's stem.
+
+    They are read into memory, so that nothing done to a file can touch a model that is in use.
+    """
 
     def __init__(self, sources: Iterable[Path]) -> None:
         self._sources = list(sources)
         self._folders = {source for source in self._sources if source.is_dir()}
         self.models: dict[str, FaceModel] = {}  # replaced, never changed: other threads read it
         self._paths: dict[str, Path] = {}
-        self._leftovers: list[Path] = []
-        atexit.register(self._tidy)
-        self._seen = self._scan()
-        self._tried = dict(self._seen)
-        for path in self._seen:
-            if other := self._namesake(path):
-                raise InvalidInputError(_clash(other, path))
-            if path in self._sources:
-                self._serve(path, self._snapshot(path))
-            else:
-                self._try(path)
+        self._settled = self._scan()  # each file as it was when it was served, or reported
+        self._failed_once: dict[Path, Stamp | None] = {}
+        for path in self._settled:
+            self._check_name(path)
+            try:
+                self._serve(path)
+            except (InvalidInputError, OSError) as error:
+                if path in self._sources:
+                    raise
+                self._report(path, error)
         if not self.models:
-            folders = " or ".join(map(str, self._sources))
-            raise InvalidInputError(f"{folders} holds no whole {SUFFIX} file to serve.")
+            raise InvalidInputError(
+                f"{' or '.join(map(str, self._sources))} holds no whole {SUFFIX} file to serve. "
+                "Make one with `eigenloom-server train`."
+            )
 
     def refresh(self) -> None:
-        """Take in each change that was also there at the last call: a copy takes a while."""
-        before, self._seen = self._seen, self._scan()
-        self._tried = {path: stamp for path, stamp in self._tried.items() if path in self._seen}
-        for name, path in list(self._paths.items()):
-            if self._seen.get(path) is None and before.get(path) is None:
-                del self._paths[name]
-                self.models = {key: model for key, model in self.models.items() if key != name}
-                self._tried = {p: stamp for p, stamp in self._tried.items() if p.stem != name}
-                _log.info("No longer serving %s: %s is gone", name, path)
-        for path, stamp in self._seen.items():
-            if stamp and stamp == before.get(path) and stamp != self._tried.get(path):
-                self._tried[path] = stamp
-                if self._try(path):
-                    _log.info("Serving %s (%s)", path.stem, self.models[path.stem].hash[:12])
-        self._tidy()
+        found = {path: stamp for path, stamp in self._scan().items() if stamp}
+        gone = {name for name, path in self._paths.items() if path not in found}
+        for name in gone:
+            _log.info("No longer serving %s: %s is gone", name, self._paths.pop(name))
+        self.models = {name: model for name, model in self.models.items() if name not in gone}
+        # A file that was passed over for its name may now have it.
+        self._settled = {
+            p: s for p, s in self._settled.items() if p in found and p.stem not in gone
+        }
+        failed_before, self._failed_once = self._failed_once, {}
+        for path, stamp in found.items():
+            if stamp == self._settled.get(path):
+                continue
+            try:
+                self._check_name(path)
+                self._serve(path)
+                _log.info("Serving %s (%s)", path.stem, self.models[path.stem].hash[:12])
+            except Exception as error:  # no file may stop the others from being served
+                if stamp != failed_before.get(path):  # it may be on its way still
+                    self._failed_once[path] = stamp
+                    continue
+                self._report(path, error)
+            self._settled[path] = stamp
 
     def _scan(self) -> dict[Path, Stamp | None]:
         found: dict[Path, Stamp | None] = {}
@@ -62,52 +71,17 @@ class ModelFiles:
             found |= {path: stamp_of(path) for path in paths}
         return found
 
-    def _namesake(self, path: Path) -> Path | None:
+    def _check_name(self, path: Path) -> None:
         other = self._paths.get(path.stem, path)
-        return None if other.resolve() == path.resolve() else other
+        if other.resolve() != path.resolve():
+            raise InvalidInputError(
+                f"{other} and {path} would both be served as {path.stem!r}. Rename one."
+            )
 
-    def _try(self, path: Path) -> bool:
-        try:
-            if other := self._namesake(path):
-                raise InvalidInputError(_clash(other, path))
-            self._serve(path, self._snapshot(path))
-        except Exception as error:  # no file may stop the others from being served
-            kept = " The model that was there is still served." if path.stem in self.models else ""
-            _log.warning("Passing over %s: %s%s", path.name, error, kept)
-            return False
-        return True
-
-    def _serve(self, path: Path, model: FaceModel) -> None:
+    def _serve(self, path: Path) -> None:
+        self.models = {**self.models, path.stem: load_model(path, mapped=False)}
         self._paths[path.stem] = path
-        self.models = {**self.models, path.stem: model}
 
-    def _snapshot(self, path: Path) -> FaceModel:
-        """Map a private copy of the file.
-
-        Writing to a mapped file changes its pixels, truncating one kills the process, and Windows
-        does not let one be replaced.
-        """
-        if not path.is_file():
-            raise InvalidInputError(f"There is no model file at {path}.")
-        copy = Path(tempfile.mkdtemp(prefix="eigenloom-"), path.name)
-        self._leftovers.append(copy.parent)
-        try:
-            stamp = stamp_of(path)
-            shutil.copyfile(path, copy)
-            if stamp_of(path) != stamp:
-                raise InvalidInputError(f"{path} is still being written.")
-            return load_model(copy)
-        except InvalidInputError as error:
-            raise InvalidInputError(str(error).replace(str(copy), str(path))) from error
-        finally:
-            self._tidy()
-
-    def _tidy(self) -> None:
-        """Remove the copies. A mapping outlives its file; Windows refuses until it is unmapped."""
-        for folder in self._leftovers:
-            shutil.rmtree(folder, ignore_errors=True)
-        self._leftovers = [folder for folder in self._leftovers if folder.exists()]
-
-
-def _clash(first: Path, second: Path) -> str:
-    return f"{first} and {second} would both be served as {second.stem!r}. Rename one."
+    def _report(self, path: Path, error: Exception) -> None:
+        kept = " The model that was there is still served." if path.stem in self.models else ""
+        _log.warning("Passing over %s: %s%s", path.name, error, kept)

@@ -1,11 +1,8 @@
 """Starting and stopping the server."""
 
 import asyncio
-import logging
-import signal
 import socket
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,17 +20,15 @@ from eigenloom.server.service.access.protection import Protection
 from eigenloom.server.service.access.tokens import Tokens
 from eigenloom.server.service.catalogue import Catalogue
 from eigenloom.server.service.science_calls import ScienceCalls
+from eigenloom.server.service.signals import requests_to_stop
 from eigenloom.server.service.workers import Workers
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.v1.faces_pb2_grpc import add_FacesServicer_to_server
 from eigenloom.wire import limits
 from eigenloom.wire.addresses import Address
 
-DRAIN_SECONDS = 20.0
-"""How long calls under way may take to finish after SIGTERM."""
-
-_INTERRUPT_SECONDS = 0.5
-_POLL_SECONDS = 0.5
+_TOKEN_POLL_SECONDS = 0.5
+_MODEL_POLL_SECONDS = 1.0
 _SERVICE = pb.DESCRIPTOR.services_by_name["Faces"].full_name
 _OPTIONS = [
     *limits.GRPC_OPTIONS,
@@ -42,9 +37,10 @@ _OPTIONS = [
     # A connection with no call is not pinged, so one whose client vanished would stay for ever.
     ("grpc.max_connection_idle_ms", 300_000),
     ("grpc.server_handshake_timeout_ms", 20_000),
+    # gRPC would cancel calls at random once 1,000 were waiting for the event loop.
+    ("grpc.server.max_pending_requests", limits.OPEN_CALLS),
+    ("grpc.server.max_pending_requests_hard_limit", limits.OPEN_CALLS),
 ]
-
-_log = logging.getLogger(__name__)
 
 
 def serve(
@@ -75,7 +71,7 @@ async def _serve(
     metrics: Address | None,
     until_input_ends: bool,
 ) -> None:
-    stops = _stops(until_input_ends)
+    stops = requests_to_stop(until_input_ends)
     # Trying the address also chooses a free port, which the invitation needs.
     port = _free_port(address, "--listen")
     address = replace(address, port=port)
@@ -83,6 +79,7 @@ async def _serve(
     notes = [protection.welcome(address)]
     token_file = protection.token_file(address)
     gate = Gate(Tokens(token_file) if token_file else None)
+    catalogue.on_withdrawn.append(gate.withdraw)
     if token_file:
         gate.on_start.append(logs.log_start)
         gate.on_end.append(logs.log_end)
@@ -108,8 +105,7 @@ async def _serve(
         on_lag = note_lag
 
     await server.start()
-    threading.Thread(target=_follow_models, args=(catalogue,), daemon=True).start()
-    following = asyncio.create_task(_follow_tokens(gate, on_lag))
+    following = asyncio.gather(_follow_models(catalogue), _follow_tokens(gate, on_lag))
     grace = 0.0
     try:
         print(f"Serving {catalogue} on {address}", *filter(None, notes), sep="\n", flush=True)
@@ -118,25 +114,8 @@ async def _serve(
         await checks.enter_graceful_shutdown()
         await _drain(server, gate, grace, stops)
         following.cancel()
+        await asyncio.gather(following, return_exceptions=True)
         workers.close()
-
-
-def _stops(until_input_ends: bool) -> "asyncio.Queue[float]":
-    """Return a queue that gets, for each request to stop, how long calls may take to finish."""
-    loop = asyncio.get_running_loop()
-    stops: asyncio.Queue[float] = asyncio.Queue()
-
-    def stop(cause: object, *_: object) -> None:
-        grace = DRAIN_SECONDS if cause == signal.SIGTERM else _INTERRUPT_SECONDS
-        with suppress(RuntimeError):  # it has stopped already
-            loop.call_soon_threadsafe(stops.put_nowait, grace)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
-    if until_input_ends:
-        unbuffered = open(sys.stdin.fileno(), "rb", 0, closefd=False)  # noqa: SIM115
-        threading.Thread(target=lambda: stop(unbuffered.read()), daemon=True).start()
-    return stops
 
 
 async def _drain(
@@ -152,19 +131,16 @@ async def _drain(
     await server.stop(None)
 
 
-def _follow_models(catalogue: Catalogue) -> None:
+async def _follow_models(catalogue: Catalogue) -> None:
     while True:
-        time.sleep(_POLL_SECONDS)
-        try:
-            catalogue.refresh()
-        except OSError as error:  # a network disk may come back
-            _log.warning("Cannot look for new models: %s", error)
+        await asyncio.sleep(_MODEL_POLL_SECONDS)
+        await catalogue.refresh()
 
 
 async def _follow_tokens(gate: Gate, on_lag: Callable[[float], None] | None) -> None:
     while on_lag or gate.demands_tokens:
-        due = time.monotonic() + _POLL_SECONDS
-        await asyncio.sleep(_POLL_SECONDS)
+        due = time.monotonic() + _TOKEN_POLL_SECONDS
+        await asyncio.sleep(_TOKEN_POLL_SECONDS)
         if on_lag:
             on_lag(max(time.monotonic() - due, 0))
         gate.check_tokens()

@@ -1,13 +1,14 @@
 """The model file: safetensors, with everything but the arrays as JSON in its metadata."""
 
 import json
+import os
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.numpy import save_file
 
 from eigenloom.errors import InvalidInputError
@@ -20,6 +21,7 @@ FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "BOOL": "?"}
+_HEADER_BYTES = 100_000_000  # the format's own limit
 
 
 def check_destination(path: Path) -> None:
@@ -42,39 +44,80 @@ def save_model(model: FaceModel, path: Path) -> None:
     """Write `model` to `path`. An earlier file there stays whole until the new one is."""
     arrays = model.space.arrays() | model.statistics()
     facts = {"version": FORMAT_VERSION, "edition": model.edition, **model.facts()}
-    with replacing(path) as partial:
+    with replacing(path, private=True) as partial:  # it gives back every photograph
         try:
             save_file(arrays, partial, metadata={"eigenloom": json.dumps(facts)})
         except SafetensorError as error:
             raise InvalidInputError(f"{path} could not be written: {error}") from error
 
 
-def load_model(path: Path) -> FaceModel:
-    """Map the model at `path` into memory, having checked that it is whole."""
+def load_model(path: Path, *, mapped: bool = True) -> FaceModel:
+    """Return the model at `path`, having checked that it is whole.
+
+    A `mapped` model needs no memory of its own, but its file must stay as it is: writing to it
+    changes the pixels, truncating it kills the process, and Windows does not let it be replaced.
+    """
     if not path.is_file():
         raise InvalidInputError(f"There is no model file at {path}.")
     try:
-        return _read(path)
+        with path.open("rb") as file:
+            header = _header(file)
+            facts = _facts(header.pop("__metadata__", {}), path)
+            arrays = _arrays(file, header, mapped)
+        return _model(facts, arrays)
     except InvalidInputError:
         raise
-    except (SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InvalidInputError(
             f"{path} is cut short, damaged or not a model file ({error}). Copy or train it again."
         ) from error
 
 
-def _read(path: Path) -> FaceModel:
-    with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call,unused-ignore]
-        metadata = file.metadata() or {}
+# safetensors' own reader always maps the file, and then copies each array while it holds the GIL.
+
+
+def _header(file: BinaryIO) -> dict[str, Any]:
+    length = int.from_bytes(file.read(8), "little")
+    if not 0 < length <= min(_bytes_left(file), _HEADER_BYTES):
+        raise ValueError("it has no whole header")
+    return dict(json.loads(file.read(length)))
+
+
+def _arrays(file: BinaryIO, header: dict[str, Any], mapped: bool) -> dict[str, NDArray[Any]]:
+    """Return read-only views of the rest of the file."""
+    size = max(entry["data_offsets"][1] for entry in header.values())
+    if size != _bytes_left(file):
+        raise ValueError(f"its arrays have {_bytes_left(file):,} bytes, not {size:,}")
+    if mapped:
+        content = np.asarray(np.memmap(file, np.uint8, "r", offset=file.tell()))
+    else:
+        content = np.fromfile(file, np.uint8)
+        content.flags.writeable = False
+    return {
+        name: content[slice(*entry["data_offsets"])]
+        .view(_DTYPES[entry["dtype"]])
+        .reshape(entry["shape"])
+        for name, entry in header.items()
+    }
+
+
+def _bytes_left(file: BinaryIO) -> int:
+    return os.fstat(file.fileno()).st_size - file.tell()
+
+
+def _facts(metadata: dict[str, str], path: Path) -> dict[str, Any]:
     if "eigenloom" not in metadata:
         raise InvalidInputError(f"{path} was not made by `eigenloom-server train`.")
-    facts = json.loads(metadata["eigenloom"])
+    facts = dict(json.loads(metadata["eigenloom"]))
     if facts["version"] > FORMAT_VERSION:
         raise InvalidInputError(
             f"{path} has format version {facts['version']}, and this Eigenloom reads up to "
             f"{FORMAT_VERSION}. Upgrade Eigenloom."
         )
-    arrays = _map_arrays(path)
+    return facts
+
+
+def _model(facts: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> FaceModel:
     model = FaceModel(
         method=facts["method"],
         space=_space(facts, arrays),
@@ -108,17 +151,3 @@ def _space(facts: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Space:
     from eigenloom.server.space.shape_space import ShapeSpace  # it loads OpenCV
 
     return ShapeSpace.from_arrays(shape, arrays)
-
-
-def _map_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    """Return views of the file's arrays. safetensors' own numpy loader would copy them."""
-    content = np.asarray(np.memmap(path, np.uint8, "r"))
-    start = 8 + int(content[:8].view("<u8")[0])
-    header = json.loads(content[8:start].tobytes())
-    del header["__metadata__"]
-    return {
-        name: content[start:][slice(*entry["data_offsets"])]
-        .view(_DTYPES[entry["dtype"]])
-        .reshape(entry["shape"])
-        for name, entry in header.items()
-    }

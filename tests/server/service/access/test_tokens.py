@@ -66,8 +66,8 @@ def test_a_name_is_free_again_once_it_is_revoked(path):
     assert [Tokens(path).grant(new).name, TokenFile.read(path).grants[old].revoked] == ["ann", True]
 
 
-@pytest.mark.parametrize("name", ["", "../ann", "a b", "ann\n", "a" * 65])
-def test_a_name_cannot_be_a_path_or_a_line_of_the_log(name):
+@pytest.mark.parametrize("name", ["", "../ann", "a b", "ann\n", "a" * 65, "Con", "aux.b"])
+def test_a_name_cannot_be_a_path_a_device_or_a_line_of_the_log(name):
     with pytest.raises(InvalidInputError):
         Grant(name)
 

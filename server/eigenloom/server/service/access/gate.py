@@ -22,6 +22,7 @@ from eigenloom.errors import (
     LimitError,
     ServerUnavailableError,
 )
+from eigenloom.server.service.access.accounts import Account
 from eigenloom.server.service.access.tokens import Grant, Tokens, key_of
 from eigenloom.server.service.access.visits import Visit, current_visit
 from eigenloom.wire import limits
@@ -35,41 +36,10 @@ _HEALTH_REQUEST_BYTES = 1024
 _PROBE = Grant("health", models=())
 _PROBE_SECONDS = 2.0
 _PROBES_READ_AT_ONCE = 4
-_DAWDLE_SECONDS = 0.5
-_LOCAL = Grant("local", streams=20 * limits.STREAMS)
+_LOCAL = Grant("local", streams=limits.OPEN_CALLS)
 _STOPPING = "The server is stopping."
 
 _log = logging.getLogger(__name__)
-
-
-class _Account:
-    """What one token has open."""
-
-    def __init__(self) -> None:
-        self.visits: set[Visit] = set()
-        self.calls = asyncio.Semaphore(limits.WORKING_CALLS)
-        self.batches = asyncio.Semaphore(limits.WORKING_CALLS)  # apart: their readers may dawdle
-
-    async def take_turn(self, visit: Visit, *, batch: bool) -> None:
-        turns = self.batches if batch else self.calls
-        evicting = asyncio.create_task(self._evict_dawdlers()) if batch and turns.locked() else None
-        try:
-            await turns.acquire()
-        finally:
-            if evicting:
-                evicting.cancel()
-        visit.turn = turns
-        visit.task.add_done_callback(lambda _: visit.give_up_turn())
-
-    async def _evict_dawdlers(self) -> None:
-        """End batches that nobody is reading. The library resumes one when it is read again."""
-        while True:
-            holders = (visit for visit in self.visits if visit.turn is self.batches)
-            slowest = min(holders, key=lambda visit: visit.unread_since, default=None)
-            if slowest and time.monotonic() - slowest.unread_since > _DAWDLE_SECONDS:
-                slowest.end(ServerUnavailableError("The batch was left unread. Ask for the rest."))
-                slowest.give_up_turn()
-            await asyncio.sleep(_DAWDLE_SECONDS / 2)
 
 
 class Gate(grpc.aio.ServerInterceptor):
@@ -79,7 +49,7 @@ class Gate(grpc.aio.ServerInterceptor):
         self.on_end: list[Callable[[Visit, grpc.StatusCode, float], None]] = []
         self.on_start: list[Callable[[Visit], None]] = []
         self._tokens = tokens
-        self._accounts: defaultdict[Grant, _Account] = defaultdict(_Account)
+        self._accounts: defaultdict[Grant, Account] = defaultdict(Account)
         self._guarded: dict[str, Handler] = {}
         self._probes = asyncio.Semaphore(_PROBES_READ_AT_ONCE)
         self._draining = False
@@ -101,6 +71,12 @@ class Gate(grpc.aio.ServerInterceptor):
                         visit.end(ServerUnavailableError("The token has changed. Call again."))
                 except AuthenticationError as refusal:
                     visit.end(refusal)
+
+    def withdraw(self, models: set[str]) -> None:
+        """End the streams that have drawn these models. Their clients open the others again."""
+        for visit in self.visits:
+            if visit.endless and visit.models & models:
+                visit.end(ServerUnavailableError("A model has changed or gone. Call again."))
 
     def drain(self) -> None:
         """End the streams that would never end by themselves. Their clients go elsewhere."""
@@ -197,14 +173,7 @@ class Gate(grpc.aio.ServerInterceptor):
             grant = self._tokens.grant(visit.key)
         visit.grant = grant
         account = self._accounts[grant]
-        if len(account.visits) >= grant.streams:
-            raise LimitError(
-                f"The token {grant.name!r} already has {grant.streams} streams open, its limit. "
-                "Close one, or ask the server's administrator for a token with more."
-            )
-        # The task outlasts this handler until its reply has gone, and so does the reply's memory.
-        account.visits.add(visit)
-        visit.task.add_done_callback(lambda _: account.visits.discard(visit))
+        account.open(visit, grant)
         if not (visit.endless or is_health):
             await account.take_turn(visit, batch=handler.response_streaming)
         current_visit.set(visit)

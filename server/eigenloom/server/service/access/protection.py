@@ -1,11 +1,13 @@
 """Deciding what protects a server: nothing on loopback, and TLS with tokens anywhere else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.service.access.inviting import add_invitation, first_invitation, reachable
+from eigenloom.server.service.access.inviting import add_invitations, first_invitation
+from eigenloom.server.service.access.own_addresses import reachable
 from eigenloom.server.service.access.private_files import state_folder
 from eigenloom.server.service.access.tokens import Grant, TokenFile
 from eigenloom.wire.addresses import Address
@@ -53,23 +55,24 @@ class Protection:
         if self.tokens and (self.tokens.exists() or not self.uses_tls(listening)):
             return f"Every call needs a token from {self.tokens}"
         if path := self.token_file(listening):
-            return first_invitation(path, self._advertised(listening), self.trust())
+            address, *others = self._advertised(listening)
+            return first_invitation(path, address, self.trust()) + _other_ways(others)
         return ""
 
-    def invite(self, grant: Grant, *, plain: bool = False) -> str:
-        """Add a token, and say where its invitation is. What is not chosen is as it was last."""
+    def invite(self, grants: Sequence[Grant], *, plain: bool = False) -> str:
+        """Add tokens, and say where their invitations are. What is not chosen is as it was last."""
         path = self.tokens or default_token_file()
         if plain:
-            return add_invitation(path, grant, self._advertised(Address()), PLAIN)
+            return add_invitations(path, grants, self._advertised(Address())[0], PLAIN)
         last = TokenFile.read(path) if path.exists() else TokenFile()
-        address = self._advertised(Address.parse(last.address or "0.0.0.0"))
+        address, *others = self._advertised(Address.parse(last.address or "0.0.0.0"))
         trust = self.trust() if self.certificate or not last.trust else last.trust
-        return add_invitation(path, grant, address, trust)
+        return add_invitations(path, grants, address, trust) + _other_ways(others)
 
-    def _advertised(self, usual: Address) -> Address:
+    def _advertised(self, usual: Address) -> list[Address]:
         if self.advertise is None:
             return reachable(usual)
-        return Address(self.advertise.host, self.advertise.port or usual.port)
+        return [Address(self.advertise.host, self.advertise.port or usual.port)]
 
     def _certificate(self) -> "Certificate":
         from eigenloom.server.service.access.certificates import Certificate
@@ -77,3 +80,10 @@ class Protection:
         if self.certificate:
             return Certificate(self.certificate, self.key or self.certificate)
         return Certificate.own(state_folder())
+
+
+def _other_ways(addresses: Sequence[Address]) -> str:
+    if not addresses:
+        return ""
+    hosts = ", ".join(address.host for address in addresses)
+    return f"\nThis machine is also {hosts}. If others reach it there, pass that to --advertise."

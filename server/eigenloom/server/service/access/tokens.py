@@ -7,7 +7,8 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from eigenloom.errors import (
@@ -22,6 +23,8 @@ from eigenloom.wire import limits
 from eigenloom.wire.invitations import TOKEN_BYTES
 
 FORMAT_VERSION = 1
+
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
@@ -40,6 +43,11 @@ class Grant:
         if not re.fullmatch(r"\w[\w.@-]{0,63}", self.name) or TOKEN_PREFIX in self.name:
             raise InvalidInputError(
                 f"{self.name!r} cannot name a token. Use up to 64 letters, digits and . @ - _"
+            )
+        if _WINDOWS_DEVICE.fullmatch(self.name):
+            raise InvalidInputError(
+                f"{self.name!r} cannot name a token, as Windows has a device of that name. Put a "
+                "letter before it."
             )
         if self.streams < 1:
             raise InvalidInputError(f"A token needs at least 1 stream, not {self.streams}.")
@@ -85,23 +93,28 @@ class TokenFile:
         with FileLock(path.with_name(f".{path.name}.lock"), mode=0o600):
             tokens = cls.read(path) if path.exists() else cls()
             yield tokens
-            facts = asdict(tokens)
-            facts = {"version": FORMAT_VERSION, "tokens": facts.pop("grants"), **facts}
+            facts = {
+                "version": FORMAT_VERSION,
+                "address": tokens.address,
+                "trust": tokens.trust,
+                "tokens": {key: vars(grant) for key, grant in tokens.grants.items()},
+            }
             write_private(path, json.dumps(facts, indent=2).encode() + b"\n")
 
     def add(self, grant: Grant) -> str:
         """Return a new token."""
-        if self._key_of(grant.name):
+        if grant.name.casefold() in self._keys_in_use:
             raise InvalidInputError(
                 f"There is already a token named {grant.name!r}. Revoke it, or use another name."
             )
         token = TOKEN_PREFIX + secrets.token_hex(TOKEN_BYTES)
-        self.grants[key_of(token)] = grant
+        key = self._keys_in_use[grant.name.casefold()] = key_of(token)
+        self.grants[key] = grant
         return token
 
     def revoke(self, name: str) -> Grant:
         """Mark a token, which stays in the file so that its holder can be told why it fails."""
-        key = self._key_of(name)
+        key = self._keys_in_use.pop(name.casefold(), None)
         if key is None:
             raise NotFoundError(
                 f"No token in use is named {name!r}. See `eigenloom-server token list`."
@@ -109,11 +122,10 @@ class TokenFile:
         self.grants[key] = replace(self.grants[key], revoked=True)
         return self.grants[key]
 
-    def _key_of(self, name: str) -> str | None:
-        for key, grant in self.grants.items():
-            if not grant.revoked and grant.name.casefold() == name.casefold():
-                return key
-        return None
+    @cached_property
+    def _keys_in_use(self) -> dict[str, str]:
+        """By name, whatever its case: some disks would give two such names one invitation file."""
+        return {g.name.casefold(): key for key, g in self.grants.items() if not g.revoked}
 
 
 def key_of(token: str) -> str:
