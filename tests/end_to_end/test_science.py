@@ -79,6 +79,21 @@ def test_the_hebbian_rule_collapses_a_face_onto_eigenvector_1(orl, orl_faces):
     assert np.count_nonzero(first.weights) == 1
 
 
+@pytest.mark.parametrize("lone", [20, "20", np.int64(20)])
+def test_a_lone_number_is_not_taken_for_one_eigenvector(orl, orl_faces, lone):
+    with pytest.raises(InvalidInputError, match='first 20 eigenvectors write "1-20"'):
+        orl.recall(orl_faces[0], lone)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "used"), [("20-20", [19]), ([20], [19]), (range(1, 4), [0, 1, 2]), ("2,5", [1, 4])]
+)
+def test_a_range_or_a_list_chooses_the_eigenvectors(orl, orl_faces, chosen, used):
+    found = orl.recall(orl_faces[0], chosen)
+    assert np.flatnonzero(found.weights).tolist() == used
+    assert np.abs(found.image - orl.render(found.weights).astype(int)).max() <= 1
+
+
 def test_a_colour_face_is_completed_from_a_mask_of_its_pixels(server):
     model = server.model("colour")
     face, known = model.render(model.profile(3)), keys.known_without(model.shape, "top")
@@ -121,6 +136,12 @@ def test_gender_is_found_on_london(london):
     positions = axis.position(london.profiles())
     assert positions[male].mean() > 0.9 > -0.9 > positions[~male].mean()
     np.testing.assert_allclose(axis.position(axis.at([-2, 3])), [-2, 3], atol=1e-4)
+
+
+def test_a_remembered_axis_is_never_given_for_another_request(london, shape):
+    first, reseeded = (london.axis("face_age", permutations=19, seed=seed) for seed in (1, 2))
+    assert london.axis("face_age", permutations=19, seed=1).score == first.score != reseeded.score
+    assert shape.axis("face_age", permutations=19, seed=1).faces < first.faces
 
 
 def test_a_shuffled_label_is_shown_to_be_chance(london):
@@ -192,7 +213,7 @@ def test_the_recall_command_shows_the_face_the_key_and_the_recall(command, orl, 
     photograph = data / f"orl/{orl.faces[np.argmax(orl.learned)]}.pgm"
     printed = command("orl", "recall", photograph, "--hide", "top", "-o", tmp_path / "r.png")
     face, key, recalled = np.hsplit(np.asarray(Image.open(tmp_path / "r.png")), 3)
-    assert "RMSE 0.00" in printed
+    assert "RMSE of 0.00" in printed
     assert not key[:56].any()
     assert np.array_equal(face, recalled)
     assert "1/t       3" in command("london", "recall", "--learning-curve", 3)
@@ -205,6 +226,18 @@ def test_the_recognise_command_goes_on_past_a_bad_file(command, data, tmp_path):
         assert [row["identity"] for row in csv.DictReader(file)] == ["", "s7"]
     assert "strangers given a name" in printed
     assert "1 of the 2 photographs could not be used" in printed
+
+
+def test_the_recognise_command_expands_a_pattern_as_windows_needs(command, data):
+    printed = command("orl", "recognise", data / "orl/s7/1*.pgm")
+    assert printed.count(".pgm: s7, at") == 2
+
+
+def test_a_recall_is_not_saved_over_its_photograph_by_any_name(command, orl_faces, tmp_path):
+    Image.fromarray(orl_faces[0]).save(tmp_path / "face.png")
+    (tmp_path / "other.png").hardlink_to(tmp_path / "face.png")
+    arguments = "recall", tmp_path / "face.png", "-o", tmp_path / "other.png"
+    assert "is the photograph" in command("orl", *arguments, status=1)
 
 
 def test_the_axis_command_saves_weights_that_the_model_loads(command, london, tmp_path):

@@ -15,6 +15,8 @@ from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.labels import pack_label
 from eigenloom.wire.weights import checked, pack_rows, unpack_rows
 
+PERMUTATIONS = 199
+
 _SIGNIFICANCE = 0.05
 
 

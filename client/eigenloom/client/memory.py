@@ -1,5 +1,6 @@
 """What the paper's memory returns, and how it learns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.client.names import whole
 from eigenloom.errors import InvalidInputError
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.raw import pack_picture, unpack_picture
@@ -36,6 +38,18 @@ class LearningCurve:
     faces: int  # how many were taught
 
 
+def pack_eigenvectors(eigenvectors: str | Iterable[int] | None) -> str:
+    """Write a choice of eigenvectors as the ranges that the server reads. Empty text is all."""
+    if eigenvectors is None:
+        return ""
+    if isinstance(eigenvectors, str) or not isinstance(eigenvectors, Iterable):
+        return str(eigenvectors)
+    numbers = [whole(number, "An eigenvector") for number in eigenvectors]
+    if not numbers:
+        raise InvalidInputError("The list of eigenvectors is empty. Give None to use them all.")
+    return ",".join(f"{number}-{number}" for number in numbers)
+
+
 def pack_mask(known: ArrayLike) -> pb.Picture:
     return pack_picture(mask_of(known).astype(np.uint8))
 
@@ -43,11 +57,8 @@ def pack_mask(known: ArrayLike) -> pb.Picture:
 def mask_of(known: ArrayLike) -> NDArray[np.bool_]:
     """Read an (H, W) mask, or an (H, W, 3) one, in which a pixel is known if all its values are."""
     mask = np.asarray(known)
-    if (
-        mask.dtype.kind not in "buif"
-        or mask.ndim not in (2, 3)
-        or len(np.unique(mask[mask != 0])) > 1
-    ):
+    is_picture = mask.dtype.kind in "buif" and mask.ndim in (2, 3)
+    if not is_picture or ((mask != 0) & (mask != mask.max(initial=0))).any():
         raise InvalidInputError(
             "A mask is an (H, W) array that is true, or white, where a pixel is known, and false, "
             "or black, where it is hidden, with nothing between."

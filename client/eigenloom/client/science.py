@@ -29,20 +29,21 @@ class Science(WeightSource):
     def recall(
         self,
         image: Photograph,
-        eigenvectors: str | None = None,
+        eigenvectors: str | Iterable[int] | None = None,
         *,
         rule: memory.Rule = "widrow-hoff",
         known: ArrayLike | None = None,
         original: Photograph | None = None,
     ) -> memory.Recall:
-        """Return what the memory gives back for a key, through eigenvectors such as "1-20".
+        """Return what the memory gives back for a key, by default through every eigenvector.
 
-        `known` is an (H, W) mask of the aligned face's pixels to use. The recall is compared with
-        the undamaged `original` or, without one, with the key's known pixels.
+        `eigenvectors` is a range such as "1-20", or a list of numbers. A lone 20 is refused, as it
+        might mean either. `known` is an (H, W) mask of the aligned face's pixels to use. The recall
+        is compared with the undamaged `original` or, without one, with the key's known pixels.
         """
         request = pb.RecallRequest(
             key=pack_photograph(image, self._choice),
-            eigenvectors="" if eigenvectors is None else str(eigenvectors),
+            eigenvectors=memory.pack_eigenvectors(eigenvectors),
             rule=rule,
             known=None if known is None else memory.pack_mask(known),
             original=None if original is None else pack_photograph(original, self._choice),
@@ -93,7 +94,7 @@ class Science(WeightSource):
         holding: str | Iterable[str] = (),
         low: str | None = None,
         high: str | None = None,
-        permutations: int = 199,
+        permutations: int = axes.PERMUTATIONS,
         seed: int = 0,
     ) -> axes.Axis:
         """Return the direction in which faces change with a label, with others held constant.
@@ -112,7 +113,7 @@ class Science(WeightSource):
         *,
         name: str = "rating",
         groups: Iterable[object] | None = None,
-        permutations: int = 199,
+        permutations: int = axes.PERMUTATIONS,
         seed: int = 0,
     ) -> axes.Axis:
         """As `axis`, from a number or category for each row of (n, rank) weights.

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from eigenloom.arrays import Pixels
-from eigenloom.errors import InvalidInputError
 from eigenloom.formats.files import replacing
 
 
@@ -14,7 +13,5 @@ def write_strip(path: Path, pictures: Iterable[Pixels]) -> None:
     """Write pictures of one shape, from left to right."""
     from PIL import Image
 
-    if path.suffix.lower() != ".png":
-        raise InvalidInputError(f"Pictures are saved as PNG: end the name {path.name} with .png.")
     with replacing(path) as partial:
-        Image.fromarray(np.hstack([*pictures])).save(partial, "PNG")
+        Image.fromarray(np.hstack([*pictures])).save(partial, "PNG", compress_level=1)

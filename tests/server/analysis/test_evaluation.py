@@ -1,3 +1,5 @@
+import shutil
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,8 +13,9 @@ from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from eigenloom.server.analysis import splits
 from eigenloom.server.analysis.evaluation import evaluate
 from eigenloom.server.analysis.options import EvaluationOptions
-from eigenloom.server.photos.face_set import PhotoOptions, load_faces
+from eigenloom.server.photos.face_set import SHAPE_OPTIONS, PhotoOptions, load_faces
 from eigenloom.server.space.science.codes import codes_of
+from eigenloom.server.training import TrainingOptions, train
 
 ORL_PERSONS = [f"s{1 + face // 10}" for face in range(400)]
 
@@ -71,6 +74,22 @@ def test_a_person_who_was_never_learned_is_not_counted_as_an_error(orl_faces):
     outcomes = evaluate(orl_faces[:21], ORL_PERSONS[:21], EvaluationOptions(leave_one_out=True))
     assert [len(each.guesses) for each in outcomes] == [1] * 20 + [0]
     assert not outcomes[-1].wrong
+
+
+def test_a_shape_model_names_and_rebuilds_as_one_trained_without_the_held_faces(data, tmp_path):
+    for path in sorted((data / "london/neutral_front").glob("[0-9]*"))[:20]:  # each with its .tem
+        shutil.copyfile(path, tmp_path / path.name)
+    faces = load_faces(tmp_path, replace(SHAPE_OPTIONS, size=(48, 64)))
+    persons = np.arange(10) % 2
+    options = EvaluationOptions(learn=7, splits=1, method="shape", components=6)
+    (outcome,) = evaluate(faces.pixels, persons.tolist(), options, faces.landmarks)
+
+    model = train(faces, TrainingOptions("shape", learn=7, components=6))
+    known, held = model.profiles[model.learned], model.profiles[~model.learned]
+    expected = KNeighborsClassifier(1).fit(known, persons[model.learned]).predict(held)
+    differences = model.space.render(held)[0] - faces.pixels[~model.learned].astype(float)
+    assert outcome.guesses == dict(zip(np.flatnonzero(~model.learned), expected, strict=True))
+    np.testing.assert_allclose(outcome.rmse, np.sqrt(np.mean(differences**2, (1, 2, 3))), atol=0.05)
 
 
 @given(st.lists(st.integers(0, 4), min_size=5, max_size=30), st.integers(2, 5), st.integers(0, 99))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from eigenloom.server.analysis.gram_space import GramSpace
+from eigenloom.server.analysis.gram_space import GramSpace, mixed, products_of
 
 
 @pytest.fixture(scope="module")
@@ -28,3 +28,11 @@ def test_cosines_are_those_of_recall_through_a_literal_memory(faces):
     recalls = units @ eigenvectors @ eigenvectors.T
     cosines = (recalls * units).sum(axis=1) / np.linalg.norm(recalls, axis=1)
     assert np.allclose(GramSpace(faces).fit(learned, centre=False).cosines(slice(5, 15)), cosines)
+
+
+def test_recalls_from_dot_products_are_least_squares_fits_despite_a_duplicate(faces):
+    faces, learned, keys = faces[[0, *range(39)]], np.arange(40) < 25, 255 - faces[-3:]
+    rows = faces[learned].reshape(25, -1).astype(float)
+    expected = np.linalg.lstsq(rows.T, keys.reshape(3, -1).T, rcond=None)[0].T @ rows
+    shares = GramSpace(faces).shares(learned, products_of(keys, faces))
+    assert np.allclose(mixed(faces, shares).reshape(3, -1), expected, atol=0.01)

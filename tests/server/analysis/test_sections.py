@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
 
+from eigenloom.formats.parts import known_without
 from eigenloom.server.analysis.detection import d_prime, hit_rates, roc_area
 from eigenloom.server.analysis.intervals import Estimate
-from eigenloom.server.analysis.report.content import Verdict
+from eigenloom.server.analysis.report.content import Finding, Verdict
 from eigenloom.server.analysis.report.contrasts import contrasts_of
 from eigenloom.server.analysis.report.sections import (
     categories,
+    damaged_keys,
     familiarity,
     other_race,
     second_eigenvector,
@@ -20,6 +22,7 @@ from eigenloom.server.analysis.report.study import ReportOptions, Study
 from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.labels.labelling import Labelling
+from eigenloom.server.space.science.recall import recall
 
 
 def study_of(pixels, labels=None, persons=None):
@@ -55,6 +58,15 @@ def test_familiarity_names_the_range_that_its_table_shows_to_be_best(orl_faces):
     result = familiarity.measure(study_of(orl_faces[::10, ::4, ::4]))
     name, best, _ = max(result.table.rows, key=lambda row: row[1].mean)
     assert f"highest for eigenvectors {name}, at {best.mean:.2f}" in result.findings[1].result
+
+
+def test_the_damaged_keys_are_recalled_as_a_served_model_recalls_them(orl_faces):
+    study = study_of(orl_faces[::10, ::4, ::4])
+    model, (gallery,) = study.memory(study.splits[0]), damaged_keys.measure(study).figures
+    *_, key, plain, solved = gallery.strips[1].pictures
+    for picture, known in ((plain, None), (solved, known_without(key.shape, "left"))):
+        expected = recall(model.space, model.eigenvalues, key[None], known=known).pictures[0]
+        np.testing.assert_allclose(picture, expected, atol=0.05)
 
 
 def test_known_persons_are_named_more_than_strangers_and_scrambled_faces_refused(orl_faces):
@@ -103,3 +115,17 @@ def test_only_a_whole_interval_decides_a_verdict():
     assert f"{measured:.1%}" == "50.0% (2.5% to 97.5%)"
     verdicts = [Verdict.above(measured, bar) for bar in (0, 0.1, 0.9, 1)]
     assert verdicts == [Verdict.HOLDS, Verdict.UNCLEAR, Verdict.UNCLEAR, Verdict.FAILS]
+
+
+@pytest.mark.parametrize(
+    ("cases", "verdict"),
+    [
+        ("HOLDS HOLDS", "HOLDS"),
+        ("HOLDS FAILS", "IN_PART"),
+        ("UNCLEAR FAILS", "UNCLEAR"),
+        ("FAILS FAILS", "FAILS"),
+    ],
+)
+def test_a_claim_holds_in_part_only_where_one_of_its_cases_holds(cases, verdict):
+    named = {str(at): Verdict[name] for at, name in enumerate(cases.split())}
+    assert Finding.of_cases("", "", named, "").verdict is Verdict[verdict]

@@ -7,6 +7,7 @@ import argparse
 from pathlib import Path
 
 from eigenloom.client import Axis, InvalidInputError, Model, saved
+from eigenloom.client.axes import PERMUTATIONS
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.client.strips import write_strip
 
@@ -27,12 +28,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--high",
         metavar="CATEGORY",
-        help="at the high end; one alone is set against the rest (default: the two commonest)",
+        help="the category at the high end. Either alone is set against all the others "
+        "(default: the two commonest)",
     )
     parser.add_argument(
-        "--permutations", type=int, default=199, metavar="N", help="shuffled labels (default: 199)"
+        "--permutations",
+        type=int,
+        default=PERMUTATIONS,
+        metavar="N",
+        help="how many shuffled labels to test it against (default: %(default)s)",
     )
-    parser.add_argument("--seed", type=int, default=0, help="of folds and shuffles (default: 0)")
+    parser.add_argument(
+        "--seed", type=int, default=0, help="decides the folds and the shuffles (default: 0)"
+    )
     parser.add_argument(
         "-o",
         "--output",

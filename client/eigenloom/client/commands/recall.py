@@ -16,7 +16,9 @@ from eigenloom.formats.tables import write_table
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("photograph", nargs="?", type=Path, metavar="PHOTOGRAPH", help="the key")
-    what.add_argument("--learning-curve", type=int, metavar="PASSES", help="run equation 5")
+    what.add_argument(
+        "--learning-curve", type=int, metavar="PASSES", help="teach an empty memory instead"
+    )
     add_server_arguments(parser)
     parser.add_argument(
         "-o",
@@ -29,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--eigenvectors",
         metavar="RANGE",
-        help="use only these: 1-20 is the first twenty, and 20 the twentieth alone",
+        help="use only these, such as 1-20 or 1-20,35 (default: all)",
     )
     group.add_argument(
         "--rule",
@@ -55,7 +57,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     photograph, output = arguments.photograph, arguments.output
-    if photograph and output and output.resolve() == photograph.resolve():
+    suffixes = (".png",) if photograph else (".csv", ".tsv")
+    if output and output.suffix.lower() not in suffixes:
+        raise InvalidInputError("Give -o a .png file for a recall, or a .csv file for a curve.")
+    # Windows and macOS take names in any case for the same file.
+    if photograph and output and output.exists() and output.samefile(photograph):
         raise InvalidInputError(f"{output} is the photograph. Choose another name for -o.")
     with model_from(arguments) as model:
         (_recall if photograph else _learning_curve)(model, arguments)
@@ -72,7 +78,10 @@ def _recall(model: Model, arguments: argparse.Namespace) -> None:
     )
     if arguments.output:
         write_strip(arguments.output, [face, key, found.image])
-    print(f"Against the whole face: RMSE {found.rmse:.2f} grey levels, cosine {found.cosine:.4f}.")
+    print(
+        f"The recall differs from the undamaged face by an RMSE of {found.rmse:.2f} grey levels "
+        f"(cosine {found.cosine:.4f})."
+    )
 
 
 def _learning_curve(model: Model, arguments: argparse.Namespace) -> None:
@@ -89,7 +98,7 @@ def _learning_curve(model: Model, arguments: argparse.Namespace) -> None:
         write_table(
             arguments.output, ["rate", "passes", "cosine", "error", "median_eigenvalue"], rows
         )
-    print(f"Teaching {curves['1/t'].faces} faces. Learning is complete when every eigenvalue is 1.")
+    print(f"Taught {curves['1/t'].faces} faces. Learning is complete when every eigenvalue is 1.")
     print("  rate  passes  cosine   error  median eigenvalue")
     for name, passes, cosine, error, eigenvalue in rows:
         print(f"{name:>6} {passes:7} {cosine:7.4f} {error:7.4f} {eigenvalue:7.3f}")

@@ -4,12 +4,18 @@ With no photograph, show the model's thresholds and how they did in cross-valida
 """
 
 import argparse
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from eigenloom.client import InvalidInputError, Model, Neighbour, Recognition, Thresholds
+from eigenloom.client.commands.photograph_arguments import photographs_from
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.formats.tables import write_table
+from eigenloom.threads import map_ahead
 
+_CALLS_AT_ONCE = 4
 _COLUMNS = (
     "photograph",
     "is_face",
@@ -23,10 +29,20 @@ _COLUMNS = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photographs", nargs="*", type=Path, metavar="PHOTOGRAPH")
+    parser.add_argument(
+        "photographs",
+        nargs="*",
+        type=Path,
+        metavar="PHOTOGRAPH",
+        help="a file, a folder of them, or a pattern such as photos/*.jpg",
+    )
     add_server_arguments(parser)
     parser.add_argument(
-        "--nearest", type=int, default=3, metavar="N", help="how many to list (default: 3)"
+        "--nearest",
+        type=int,
+        default=3,
+        metavar="N",
+        help="how many faces and persons to list (default: 3)",
     )
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE.csv", help="a table, one photograph a row"
@@ -34,41 +50,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    paths: list[Path] = arguments.photographs
+    paths = photographs_from(arguments)
     output: Path | None = arguments.output
     if output and (not paths or output.suffix.lower() not in (".csv", ".tsv")):
         raise InvalidInputError("-o writes a table of photographs: give some, and a .csv file.")
+    rows, failed = [], 0
     with model_from(arguments) as model:
         _print_thresholds(model.thresholds)
-        results = [_recognise(model, path, arguments.nearest) for path in paths]
+        attempt = partial(_attempt, model, nearest=arguments.nearest)
+        with closing(map_ahead(attempt, paths, _CALLS_AT_ONCE)) as results:
+            for path, found in zip(paths, results, strict=True):
+                print(f"\n{path}: {found}", *_details(found), sep="\n  ", flush=True)
+                rows.append([path.as_posix(), *_cells(found)])
+                failed += isinstance(found, InvalidInputError)
     if output:
-        write_table(output, _COLUMNS, [row for row, _ in results])
-        print(f"Saved {output}")
-    if failed := sum(not usable for _, usable in results):
+        write_table(output, _COLUMNS, rows)
+        print(f"\nSaved {output}")
+    if failed:
         raise InvalidInputError(f"{failed} of the {len(paths)} photographs could not be used.")
 
 
-def _recognise(model: Model, path: Path, nearest: int) -> tuple[list[object], bool]:
-    """Print one photograph's result. One that cannot be used does not stop the others."""
+def _attempt(model: Model, path: Path, nearest: int) -> Recognition | InvalidInputError:
+    """One photograph that cannot be used does not stop the others."""
     try:
-        found = model.recognise(path, nearest)
+        return model.recognise(path, nearest)
     except InvalidInputError as error:
-        print(f"\n{path}: {error}")
-        return [path.as_posix(), *[None] * (len(_COLUMNS) - 2), str(error)], False
-    print(f"\n{path}: {found.verdict}")
-    if found.faces:
-        print(f"  From face space: {found.distance:.1f}")
-    for kind, neighbours in (("faces", found.faces), ("persons", found.persons)):
-        if neighbours:
-            print(f"  Nearest {kind}: {', '.join(map(_stated, neighbours))}")
-    return [path.as_posix(), *_cells(found)], True
+        return error
+
+
+def _details(found: Recognition | InvalidInputError) -> Iterator[str]:
+    if isinstance(found, Recognition) and found.faces:
+        yield f"From face space: {found.distance:.1f}"
+        yield f"Nearest faces: {', '.join(map(_stated, found.faces))}"
+        if found.persons:
+            yield f"Nearest persons: {', '.join(map(_stated, found.persons))}"
 
 
 def _stated(neighbour: Neighbour) -> str:
     return f"{neighbour.name} ({neighbour.distance:.1f})"
 
 
-def _cells(found: Recognition) -> list[object]:
+def _cells(found: Recognition | InvalidInputError) -> list[object]:
+    if isinstance(found, InvalidInputError):
+        return [*[None] * (len(_COLUMNS) - 2), str(found)]
     face, between = found.faces[0] if found.faces else (None, None)
     person = found.persons[0].name if found.persons else None
     distance = found.distance if found.faces else None

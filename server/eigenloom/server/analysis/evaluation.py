@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from tqdm import tqdm
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
@@ -13,6 +12,7 @@ from eigenloom.server.analysis.classifiers import fisher_directions, identify
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
 from eigenloom.server.analysis.leave_one_out import LeaveOneOut
 from eigenloom.server.analysis.options import EvaluationOptions
+from eigenloom.server.analysis.progress import progress
 from eigenloom.server.space.fitting.fit import choose_learned
 from eigenloom.server.space.science.codes import Codes, Marks, codes_of
 from eigenloom.server.space.science.recall import likeness
@@ -78,9 +78,7 @@ def evaluate(
             codes,
             copies,
         )
-        for model in tqdm(
-            models, "Evaluating", len(chosen), leave=False, unit=" splits", disable=None
-        )
+        for model in progress(models, "Evaluating", len(chosen), "splits")
     ]
 
 

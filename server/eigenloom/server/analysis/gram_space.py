@@ -12,6 +12,8 @@ from eigenloom.server.space.fitting.decomposition import gram_matrix, variance_s
 from eigenloom.server.space.science.codes import Indices, Marks
 from eigenloom.server.space.science.refit import refit
 
+_TILE_WIDTH = 1024
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -51,7 +53,7 @@ class Fit:
         shares = np.zeros((len(indices), len(faces)))
         scaled = self.weights[indices, :count] / self.scatter[:count]
         shares[:, self.learned] = scaled @ known.T + 1 / len(known)
-        return combine_block(faces.reshape(len(faces), -1), shares).reshape(-1, *faces.shape[1:])
+        return mixed(faces, shares)
 
     def cosines(self, columns: slice) -> Floats:
         """Return the (n,) cosines between each face and its Widrow-Hoff recall by some weights."""
@@ -81,3 +83,28 @@ class GramSpace:
             weights /= lengths[:, None]
             squares, scale = np.ones(len(learned)), scale * lengths
         return Fit(learned, centre, weights, squares, scale, weights.shape[1])
+
+    def shares(self, learned: Marks, products: Floats) -> Floats:
+        """Return the (m, n) sums of learned faces that come nearest to m keys.
+
+        It takes the keys' (m, n) dot products with the faces. The sums are their Widrow-Hoff
+        recalls from an autoassociator of every eigenvector.
+        """
+        inverse = np.linalg.pinv(self.gram[np.ix_(learned, learned)], 1e-12, hermitian=True)
+        shares = np.zeros_like(products)
+        shares[:, learned] = products[:, learned] @ inverse
+        return shares
+
+
+def mixed(faces: Pixels, shares: Floats) -> Floats:
+    """Return the (m, *shape) sums of (n, *shape) faces, by (m, n) shares."""
+    return combine_block(faces.reshape(len(faces), -1), shares).reshape(-1, *faces.shape[1:])
+
+
+def products_of(keys: Pixels, faces: Pixels) -> Floats:
+    """Return the (m, n) dot products of (m, *shape) keys with (n, *shape) faces."""
+    rows, products = keys.reshape(len(keys), -1), np.zeros((len(keys), len(faces)))
+    for left in range(0, rows.shape[1], _TILE_WIDTH):
+        tile = np.s_[:, left : left + _TILE_WIDTH]
+        products += rows[tile].astype(float) @ faces.reshape(len(faces), -1)[tile].T.astype(float)
+    return products

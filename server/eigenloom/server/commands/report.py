@@ -50,7 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.method:
         raise InvalidInputError(
-            "A report always uses both pca and autoassociator, and never shape. Leave --method out."
+            "A report always uses both pca and autoassociator, and never shape: its sources' "
+            "claims are about pixels. Leave --method out, or use evaluate."
         )
     options = ReportOptions(
         **{each.name: getattr(arguments, each.name) for each in fields(ReportOptions)}

@@ -84,6 +84,8 @@ def _draw(axes: Axes, panel: Panel, title_gap: int) -> None:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     if panel.percent:
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    if panel.percent_x:
+        axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     if panel.ticks:
         axes.set_xticks(range(len(panel.ticks)), [_short(tick) for tick in panel.ticks])
         axes.set_xlim(-0.5, len(panel.ticks) - 0.5)

@@ -1,13 +1,13 @@
 """What a report says and shows, apart from how it is drawn."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.analysis.intervals import Estimate
 
-PAPER = "O'Toole and Thompson"
+PAPER = "The paper"
 ARTICLE = "The article"
 
 
@@ -24,13 +24,6 @@ class Verdict(Enum):
             return cls.HOLDS
         return cls.FAILS if measured.high <= bar else cls.UNCLEAR
 
-    @classmethod
-    def together(cls, verdicts: Sequence["Verdict"]) -> "Verdict":
-        """Judge a claim that has several cases."""
-        if len(set(verdicts)) == 1:
-            return verdicts[0]
-        return cls.IN_PART if {cls.HOLDS, cls.IN_PART} & set(verdicts) else cls.UNCLEAR
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -38,6 +31,16 @@ class Finding:
     claim: str
     verdict: Verdict
     result: str  # what these faces show, in words made from the figures
+    cases: Mapping[str, Verdict] = field(default_factory=dict)  # the parts of the claim, by name
+
+    @classmethod
+    def of_cases(
+        cls, source: str, claim: str, cases: Mapping[str, Verdict], result: str
+    ) -> "Finding":
+        """Judge a claim by its cases: it holds in part if only some of them hold."""
+        verdicts = set(cases.values())
+        verdict = Verdict.IN_PART if Verdict.HOLDS in verdicts else Verdict.UNCLEAR
+        return cls(source, claim, verdicts.pop() if len(verdicts) == 1 else verdict, result, cases)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Panel:
     log_x: bool = False
     log_y: bool = False
     percent: bool = False
+    percent_x: bool = False
     level: float | None = None  # a dashed line, such as chance
 
 

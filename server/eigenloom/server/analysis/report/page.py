@@ -8,7 +8,6 @@ from dataclasses import astuple
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
@@ -21,6 +20,7 @@ from eigenloom.server.analysis.intervals import Estimate
 from eigenloom.server.analysis.report.charts import svg_of
 from eigenloom.server.analysis.report.content import Chart, Section, Table
 from eigenloom.server.analysis.report.study import Study
+from eigenloom.server.space.science.recall import rounded
 
 _LARGEST_PICTURE = (320, 400)
 
@@ -57,6 +57,7 @@ def write_report(page: Path, study: Study, sections: Sequence[Section]) -> None:
         jpeg=_jpeg,
         svg=lambda chart: _address("image/svg+xml", svg_of(chart)),
         shown=_shown,
+        breakable=_breakable,
     )
     environment.tests.update(
         chart=lambda item: isinstance(item, Chart), estimate=lambda item: isinstance(item, Estimate)
@@ -69,7 +70,7 @@ def write_report(page: Path, study: Study, sections: Sequence[Section]) -> None:
         version=version("eigenloom"),
     )
     with replacing(page) as partial:
-        partial.write_text(text, encoding="utf-8", errors="replace")
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
 
 
 def _flat(table: Table) -> tuple[list[str], list[list[object]]]:
@@ -98,6 +99,11 @@ def _with_options(prose: str) -> Markup:
     return Markup(re.sub(r"--[a-z]+", r"<code>\g<0></code>", str(escape(prose))))
 
 
+def _breakable(name: str) -> Markup:
+    """Let a long name wrap at its underscores and slashes, and not in the middle of a word."""
+    return Markup(re.sub(r"[_/]", r"\g<0><wbr>", str(escape(name))))
+
+
 def _shown(cell: str | float | None, spec: str) -> str:
     if cell is None or isinstance(cell, str):
         return cell or "–"
@@ -105,7 +111,7 @@ def _shown(cell: str | float | None, spec: str) -> str:
 
 
 def _jpeg(picture: Pixels | Floats) -> str:
-    image = Image.fromarray(np.rint(picture).clip(0, 255).astype(np.uint8))
+    image = Image.fromarray(rounded(picture))
     image.thumbnail(_LARGEST_PICTURE, Image.Resampling.LANCZOS)
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=92)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
+from eigenloom.server.analysis.progress import progress
 from eigenloom.server.analysis.report.contrasts import Contrast, contrasts_of
 from eigenloom.server.analysis.splits import (
     check_splits,
@@ -24,7 +26,7 @@ from eigenloom.server.photos.labels.labelling import Labelling
 from eigenloom.server.photos.notes import listed
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model import FaceModel
-from eigenloom.server.space.science.codes import Codes, Indices, Marks, codes_of, person_codes
+from eigenloom.server.space.science.codes import Codes, Indices, Marks, person_codes
 
 MOST_FACES = 2000
 FEWEST_FACES = 12
@@ -35,6 +37,7 @@ _FEWEST_SPLITS = 5
 _FEWEST_PERSONS = 6
 _FEWEST_EIGENVECTORS = 6
 _RANGES = 6
+_KEPT_BYTES = 1 << 31  # of fits: enough for the default splits of the most faces
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,9 @@ class Study:
         self.splits = [whole_persons(units, LEARNED_SHARE, seed) for seed in self.seeds]
         self.contrasts: list[Contrast] = contrasts_of(labelling.labels, self.persons, options.group)
         self.space = GramSpace(faces.pixels)
-        self.rank = min(fit.rank for fit in self.fits(centre=True))
+        self._fits: dict[tuple[int, bool], Fit] = {}
+        fits = progress(self.fits(centre=True), "Learning", len(self.splits), "splits")
+        self.rank = min(fit.rank for fit in fits)
         if self.rank < _FEWEST_EIGENVECTORS:
             raise InvalidInputError(
                 f"The faces that a split learns differ in only {self.rank} ways, and a report "
@@ -75,8 +80,12 @@ class Study:
             )
 
     def fits(self, *, centre: bool = False) -> Iterator[Fit]:
-        """Yield each split's fit. They are made again each time, as all would not fit in memory."""
-        return (self.space.fit(learned, centre=centre) for learned in self.splits)
+        """Yield each split's fit. Those that memory has no room for are made again each time."""
+        for number, learned in enumerate(self.splits):
+            fit = self._fits.get((number, centre)) or self.space.fit(learned, centre=centre)
+            if len(self._fits) * fit.weights.nbytes < _KEPT_BYTES:
+                self._fits[number, centre] = fit
+            yield fit
 
     def scores(
         self, contrasts: Sequence[Contrast], score: Callable[[Contrast, Fit], ArrayLike]
@@ -91,15 +100,14 @@ class Study:
 
     def memory(self, learned: Marks) -> FaceModel:
         """Return the paper's model of some faces, with its pictures."""
-        chosen = np.flatnonzero(learned)
-        names = [self.faces.names[index] for index in chosen]
-        return fit_model(self.faces.pixels[chosen], names, method="autoassociator")
+        names = list(compress(self.faces.names, learned))
+        return fit_model(self.faces.pixels[learned], names, method="autoassociator")
 
     def draw(self, among: Marks, count: int, seed: int) -> Indices:
         """Return the indices of up to `count` random marked faces, of different persons first."""
         order = np.random.default_rng(seed).permutation(np.flatnonzero(among))
         order = order[np.sort(np.unique(self.copies[order], return_index=True)[1])]
-        firsts = np.unique(codes_of(self.persons[order].tolist()), return_index=True)[1]
+        firsts = np.sort(np.unique(self.persons[order], return_index=True)[1])
         return np.concatenate([order[firsts], np.delete(order, firsts)])[:count]
 
     @cached_property

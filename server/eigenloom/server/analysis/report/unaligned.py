@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenloom.arrays import Floats, Pixels
+from eigenloom.arrays import Pixels
 from eigenloom.server.analysis.report.study import Study
 from eigenloom.server.photos.alignment.eye_table import read_eyes
 from eigenloom.server.photos.alignment.framing import Framing
 from eigenloom.server.photos.alignment.preparation import make_face
-from eigenloom.server.photos.files.decoding import picture_of
+from eigenloom.server.photos.files.decoding import Picture, picture_of
 from eigenloom.server.photos.files.listing import list_photographs
+from eigenloom.threads import map_ahead
 
 _MOST_AREA = 4  # times an aligned face's, which leaves the face itself about as many pixels
+_OVERSAMPLING = 1.5  # a large JPEG is decoded only so much wider than a square of that area
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,34 +24,39 @@ class Unaligned:
     pixels: Pixels  # (n, h, w[, 3]) whole photographs, at one size
     framings: dict[int, Framing]  # where the aligned face lies, in some of them
 
-    def face_in(self, picture: Pixels | Floats, index: int) -> Pixels:
+    def face_in(self, picture: Pixels, index: int) -> Pixels:
         """Cut an (h, w[, 3]) picture as photograph `index` was cut to align it."""
-        rounded = np.rint(picture).clip(0, 255).astype(np.uint8)
-        return self.framings[index].cut(picture_of(rounded, colour=picture.ndim == 3))
+        return self.framings[index].cut(picture_of(picture, colour=picture.ndim == 3))
 
 
 def load_unaligned(study: Study, framed: Collection[int]) -> Unaligned:
     """Read the study's photographs again, and find the faces in those that are `framed`."""
     faces, options = study.faces, study.options
-    preparation, pictures, framings = faces.preparation, [], {}
+    preparation, area = faces.preparation, _MOST_AREA * math.prod(faces.preparation.size)
     eyes = read_eyes(options.eyes, faces.names)[0] if options.eyes else {}
-    size = None
+
+    def decoded(content: bytes) -> Picture:
+        side = math.ceil(_OVERSAMPLING * math.sqrt(area))
+        return picture_of(content, colour=preparation.colour, reduction=math.inf, side=side)
+
+    def load(index: int) -> tuple[Pixels, Framing | None]:
+        name = faces.names[index]
+        content, beside = photographs[name].file.read(), photographs[name].landmarks
+        picture = decoded(content)
+        step = max(picture.size[0] / size[0], picture.size[1] / size[1])
+        whole = Framing(complex(*picture.size) / 2, step, size)
+        if index not in framed:
+            return whole.cut(picture), None
+        landmarks = beside.read() if beside and not options.find_landmarks else None
+        face = make_face(content, preparation, landmarks=landmarks, eyes=eyes.get(name)).framing
+        assert face is not None
+        centre = (face.centre - whole.centre) / step + complex(*size) / 2
+        return whole.cut(picture), Framing(centre, face.step / step, preparation.size)
+
     with list_photographs(options.photos) as listing:
         photographs = {photograph.name: photograph for photograph in listing.photographs}
-        for index, name in enumerate(faces.names):
-            content, beside = photographs[name].file.read(), photographs[name].landmarks
-            picture = picture_of(content, colour=preparation.colour)
-            width, height = picture.size
-            shrink = math.sqrt(min(1, _MOST_AREA * math.prod(preparation.size) / (width * height)))
-            size = size or (math.ceil(width * shrink), math.ceil(height * shrink))
-            whole = Framing(
-                complex(width, height) / 2, max(width / size[0], height / size[1]), size
-            )
-            pictures.append(whole.cut(picture))
-            if index in framed:
-                landmarks = beside.read() if beside and not options.find_landmarks else None
-                face = make_face(content, preparation, landmarks=landmarks, eyes=eyes.get(name))
-                assert face.framing is not None
-                centre = (face.framing.centre - whole.centre) / whole.step + complex(*size) / 2
-                framings[index] = Framing(centre, face.framing.step / whole.step, preparation.size)
-    return Unaligned(np.stack(pictures), framings)
+        width, height = decoded(photographs[faces.names[0]].file.read()).size
+        shrink = math.sqrt(min(1, area / (width * height)))
+        size = math.ceil(width * shrink), math.ceil(height * shrink)
+        pictures, framings = zip(*map_ahead(load, range(len(faces.names))), strict=True)
+    return Unaligned(np.stack(pictures), {index: framings[index] for index in framed})

@@ -1,7 +1,6 @@
 """The report's sections. Each is a module with a `TITLE`, an `IDEA` and `measure(study)`."""
 
-from tqdm import tqdm
-
+from eigenloom.server.analysis.progress import progress
 from eigenloom.server.analysis.report.content import Section
 from eigenloom.server.analysis.report.sections import (
     alignment,
@@ -47,5 +46,5 @@ def measure_sections(study: Study) -> list[Section]:
             module.IDEA,
             module.measure(study),
         )
-        for module in tqdm(_IN_ORDER, "Measuring", leave=False, unit=" sections", disable=None)
+        for module in progress(_IN_ORDER, "Measuring", len(_IN_ORDER), "sections")
     ]

@@ -18,8 +18,8 @@ from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
 from eigenloom.server.analysis.report.unaligned import load_unaligned
 from eigenloom.server.analysis.splits import whole_persons
 from eigenloom.server.photos.alignment.framing import inner_face
-from eigenloom.server.space.science.codes import Codes, Marks
-from eigenloom.server.space.science.recall import likeness
+from eigenloom.server.space.science.codes import Indices, Marks
+from eigenloom.server.space.science.recall import likeness, rounded
 
 TITLE = "With and without alignment"
 IDEA = (
@@ -48,7 +48,7 @@ def measure(study: Study) -> Result:
     names = [faces.names[face] for face in probes[0][:_SHOWN]]
     photographs = Strip("Photograph", list(originals[0][:_SHOWN]), names)
     if faces.preparation.align == "none":
-        errors = [_rmse(*pair) for pair in zip(rebuilt, originals, strict=True)]
+        errors = [likeness(*pair)[1] for pair in zip(rebuilt, originals, strict=True)]
         strips = [photographs, _strip("Rebuilt", rebuilt[0], errors[0])]
         return Result(
             method,
@@ -67,14 +67,14 @@ def measure(study: Study) -> Result:
         :, int(top * height) : int(bottom * height) + 1, int(left * width) : int(right * width) + 1
     ]
 
-    def cut(pictures: Pixels | Floats, indices: Codes) -> Pixels:
+    def cut(pictures: Pixels, indices: Indices) -> Pixels:
         return np.stack([raw.face_in(*pair) for pair in zip(pictures, indices, strict=True)])
 
     errors = [
-        _rmse(made[inner], real[inner]) for made, real in zip(rebuilt, originals, strict=True)
+        likeness(made[inner], real[inner])[1] for made, real in zip(rebuilt, originals, strict=True)
     ]
     raw_errors = [
-        _rmse(cut(made, each)[inner], cut(raw.pixels[each], each)[inner])
+        likeness(cut(made, each)[inner], cut(raw.pixels[each], each)[inner])[1]
         for made, each in zip(raw_rebuilt, probes, strict=True)
     ]
     means = np.array([[a.mean(), b.mean()] for a, b in zip(errors, raw_errors, strict=True)])
@@ -107,22 +107,15 @@ def measure(study: Study) -> Result:
 
 
 def _rebuilt(
-    space: GramSpace, pixels: Pixels, splits: list[Marks], probes: list[Codes]
+    space: GramSpace, pixels: Pixels, splits: list[Marks], probes: list[Indices]
 ) -> tuple[Estimate, list[Pixels]]:
     """Return how many eigenvectors were kept, and each split's probes rebuilt from them."""
     counts, pictures = [], []
     for split, faces in zip(splits, probes, strict=True):
         fit = space.fit(split)
         counts.append(fit.count_for(_VARIANCE))
-        pictures.append(
-            np.rint(fit.rebuild(pixels, faces, counts[-1])).clip(0, 255).astype(np.uint8)
-        )
+        pictures.append(rounded(fit.rebuild(pixels, faces, counts[-1])))
     return Estimate.of(counts), pictures
-
-
-def _rmse(pictures: Pixels, originals: Pixels) -> Floats:
-    count = len(pictures)
-    return likeness(pictures.reshape(count, -1).astype(np.float32), originals.reshape(count, -1))[1]
 
 
 def _strip(name: str, pictures: Pixels, errors: Floats) -> Strip:

@@ -40,15 +40,15 @@ def measure(study: Study) -> Result:
                 f"{FEWEST_PERSONS} persons in each of two groups. Pass it with --labels."
             ]
         )
-    names, verdicts, sentences = list(study.ranges), [], []
+    names, verdicts, sentences = list(study.ranges), {}, []
     accuracy = {contrast: estimates(each) for contrast, each in scores.items()}
     for contrast, each in scores.items():
         later = each[:, 1:].mean(axis=1)
         lead = Estimate.of(100 * (each[:, 0] - later))
-        verdicts.append(Verdict.above(lead, 0))
+        verdicts[contrast.label] = Verdict.above(lead, 0)
         sentences.append(
             f"For {contrast}, eigenvectors {names[0]} score {accuracy[contrast][0]:.0%} and the "
-            f"later ranges average {later.mean():.0%}, a gap in points of {lead:+.0f}."
+            f"later ranges average {later.mean():.0%}, a gap of {lead:+.0f} percentage points."
         )
     claim = "Eigenvectors with larger eigenvalues are best for categories."
     series = [Series(c.label, range(len(names)), each) for c, each in accuracy.items()]
@@ -64,7 +64,7 @@ def measure(study: Study) -> Result:
         "Autoassociator; nearest class mean, by Euclidean distance, between a label's two "
         "commonest categories. The claim holds if the first range beats the mean of the others. "
         f"{study.repeats()} A split is passed over where a group lies wholly on one side.",
-        [Finding(PAPER, claim, Verdict.together(verdicts), "\n".join(sentences))],
+        [Finding.of_cases(PAPER, claim, verdicts, "\n".join(sentences))],
         [Chart("Accuracy by range of eigenvectors. The dashed line is guessing.", [panel])],
         Table(
             {"Label": "", "Eigenvectors": "", "Accuracy on novel faces": ".0%"},

@@ -1,9 +1,12 @@
 """Recall from noisy and incomplete keys."""
 
+from itertools import islice, product
+
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.formats.parts import PARTS, known_without
+from eigenloom.server.analysis.gram_space import GramSpace, mixed, products_of
 from eigenloom.server.analysis.intervals import Estimate
 from eigenloom.server.analysis.report.content import (
     PAPER,
@@ -15,8 +18,8 @@ from eigenloom.server.analysis.report.content import (
     Verdict,
 )
 from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
-from eigenloom.server.space.science.codes import Marks
-from eigenloom.server.space.science.recall import likeness, recall
+from eigenloom.server.space.science.codes import Indices, Marks
+from eigenloom.server.space.science.recall import likeness, rounded
 
 TITLE = "Recall from damaged keys"
 IDEA = (
@@ -28,7 +31,8 @@ IDEA = (
 _NOISE = 50  # the standard deviation, in grey levels
 _EYES = PARTS["eyes"][1::2]  # of the height
 _PROBES = 12
-_DAMAGES = ("Noise", "Eyes hidden", "Half hidden")
+_HIDDEN = {"Eyes hidden": "eyes", "Half hidden": "left"}
+_DAMAGES = ("Noise", *_HIDDEN)
 _WAYS = ("Key", "Recall", "Solved")
 _KINDS = ("Learned", "Novel")
 
@@ -36,23 +40,17 @@ _KINDS = ("Learned", "Novel")
 def measure(study: Study) -> Result:
     errors: dict[tuple[str, str, str], list[float]] = {}
     strips: list[Strip] = []
-    guessed = []
+    faces, fits = study.faces.pixels, islice(study.fits(centre=True), SLOW_SPLITS)
+    guessed = [fit.rmse(slice(0))[fit.learned].mean() for fit in fits]
+    masks = {name: known_without(faces.shape[1:], part) for name, part in _HIDDEN.items()}
+    visible = {name: GramSpace(faces[:, known]) for name, known in masks.items()}
     for split, seed in zip(study.splits[:SLOW_SPLITS], study.seeds, strict=False):
-        model = study.memory(split)
-        guessed.append(study.space.fit(split).rmse(slice(0))[split].mean())
         probes = np.concatenate([study.draw(side, _PROBES, seed) for side in (split, ~split)])
-        originals, learned = study.faces.pixels[probes], split[probes]
-        pictures = {}
-        for damage, (keys, known) in zip(_DAMAGES, _damaged(originals, seed), strict=True):
-            pictures[damage, "Key"] = keys
-            pictures[damage, "Recall"] = recall(model.space, model.eigenvalues, keys).pictures
-            if known is not None:
-                solved = recall(model.space, model.eigenvalues, keys, known=known)
-                pictures[damage, "Solved"] = solved.pictures
-        rmse = {
-            case: likeness(each.reshape(len(probes), -1), originals.reshape(len(probes), -1))[1]
-            for case, each in pictures.items()
-        }
+        originals, learned = faces[probes], split[probes]
+        keys = {"Noise": _noisy(originals, seed)}
+        keys |= {name: _hidden(originals, known) for name, known in masks.items()}
+        pictures = _recalls(study, split, probes, keys, visible)
+        rmse = {case: likeness(each, originals)[1] for case, each in pictures.items()}
         for kind, among in zip(_KINDS, (learned, ~learned), strict=True):
             for case, each in rmse.items():
                 errors.setdefault((kind, *case), []).append(each[among].mean())
@@ -61,12 +59,12 @@ def measure(study: Study) -> Result:
                 captions = [f"RMSE {each[first]:.1f}" for each in rmse.values()]
                 strips.append(Strip(kind, [each[first] for each in pictures.values()], captions))
     found = {case: Estimate.of(each) for case, each in errors.items()}
-    gains = [Estimate.of(np.subtract(guessed, errors["Learned", d, "Recall"])) for d in _DAMAGES]
+    gains = {d: Estimate.of(np.subtract(guessed, errors["Learned", d, "Recall"])) for d in _DAMAGES}
     noisy, eyeless, halved = (found["Learned", damage, "Recall"] for damage in _DAMAGES)
-    finding = Finding(
+    finding = Finding.of_cases(
         f"{PAPER}, after Kohonen",
         "A learned face can be recalled from a noisy or incomplete key.",
-        Verdict.together([Verdict.above(gain, 0) for gain in gains]),
+        {damage: Verdict.above(gain, 0) for damage, gain in gains.items()},
         f"Plain recall of a learned face has an RMSE of {noisy:.1f} with noise, {eyeless:.1f} with "
         f"the eyes hidden and {halved:.1f} with half hidden. The mean face, which needs no key, "
         f"has {Estimate.of(guessed):.1f}.\nSolving from the visible half gives "
@@ -98,13 +96,34 @@ def measure(study: Study) -> Result:
     )
 
 
-def _damaged(faces: Pixels, seed: int) -> list[tuple[Floats, Marks | None]]:
-    """Return the keys of (n, H, W[, 3]) faces for each damage, with the (H, W) known pixels."""
-    noise = np.random.default_rng(seed).standard_normal(faces.shape, np.float32) * _NOISE
-    damaged: list[tuple[Floats, Marks | None]] = [((faces + noise).clip(0, 255), None)]
-    for part in ("eyes", "left"):
-        known = known_without(faces.shape[1:], part)
-        keys = faces.astype(np.float32)
-        keys[:, ~known] = 0
-        damaged.append((keys, known))
-    return damaged
+def _recalls(
+    study: Study, split: Marks, probes: Indices, keys: dict[str, Pixels], seen: dict[str, GramSpace]
+) -> dict[tuple[str, str], Pixels | Floats]:
+    """Return the probes' (m, *shape) pictures for each damage and way, in the gallery's order.
+
+    `seen` holds the faces' visible pixels, for each damage that hides some.
+    """
+    faces = study.faces.pixels
+    products = [
+        seen[damage].gram[probes] if damage in seen else products_of(each, faces)
+        for damage, each in keys.items()
+    ]
+    plain = np.split(study.space.shares(split, np.vstack(products)), len(keys))
+    shares = {(damage, "Recall"): each for damage, each in zip(keys, plain, strict=True)}
+    for damage, space in seen.items():
+        shares[damage, "Solved"] = space.shares(split, space.gram[probes])
+    made = np.split(mixed(faces, np.vstack([*shares.values()])), len(shares))
+    pictures: dict[tuple[str, str], Pixels | Floats] = dict(zip(shares, made, strict=True))
+    pictures |= {(damage, "Key"): each for damage, each in keys.items()}
+    return {case: pictures[case] for case in product(_DAMAGES, _WAYS) if case in pictures}
+
+
+def _noisy(faces: Pixels, seed: int) -> Pixels:
+    noise = np.random.default_rng(seed).standard_normal(faces.shape, np.float32)
+    return rounded(faces + noise * _NOISE)
+
+
+def _hidden(faces: Pixels, known: Marks) -> Pixels:
+    keys = faces.copy()
+    keys[:, ~known] = 0
+    return keys

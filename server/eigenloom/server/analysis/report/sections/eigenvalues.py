@@ -27,7 +27,7 @@ _VARIANCE = 0.95
 def measure(study: Study) -> Result:
     variances, shares, needed, spared = [], [], [], []
     for fit in study.fits(centre=True):
-        values = np.square(fit.weights[fit.learned]).sum(axis=0)
+        values = fit.scatter
         variances.append(values[: study.rank] / (fit.learned.sum() - 1))
         shares.append(values.cumsum()[: study.rank] / values.sum())
         needed.append(fit.count_for(_VARIANCE))
@@ -35,10 +35,13 @@ def measure(study: Study) -> Result:
     numbers, each, reached = range(1, study.rank + 1), estimates(variances), estimates(shares)
     count, dropped = Estimate.of(needed), Estimate.of(spared)
     shed = Estimate.of(1 - np.array(needed) / study.space.pixels)
-    finding = Finding(
+    finding = Finding.of_cases(
         ARTICLE,
         "Keeping 95% of the variance removes most of the data.",
-        Verdict.together([Verdict.above(each, 0.5) for each in (dropped, shed)]),
+        {
+            "Far fewer weights than values": Verdict.above(shed, 0.5),
+            "Most eigenvectors dropped": Verdict.above(dropped, 0.5),
+        },
         f"It takes {count:.0f} eigenvectors, which lets {dropped:.0%} of them go. A face of "
         f"{study.space.pixels:,} values is then about {count.mean:.0f} weights. The first "
         f"eigenvector alone holds {reached[0]:.0%} of the variance.",
@@ -58,9 +61,9 @@ def measure(study: Study) -> Result:
         ],
     )
     return Result(
-        "PCA. An eigenvalue is the variance of the learned faces' weights. The claim holds if "
-        f"a face has under half as many weights as values and over half of the eigenvectors go, "
-        f"and in part if only one of those is so. {study.repeats()}",
+        "PCA. An eigenvalue is the variance of the learned faces' weights. The claim holds if a "
+        "face has under half as many weights as values, and over half of the eigenvectors can be "
+        f"dropped. {study.repeats()}",
         [finding],
         [chart],
         Table(

@@ -45,7 +45,7 @@ def measure(study: Study) -> Result:
     ]
     chart = Chart(
         "Left: d' for each range, from the largest eigenvalues to the smallest. Right: the ROC "
-        "curves of the first, the best and the last range, which trade hits for false alarms.",
+        "curves of the first, the best and the last range. A higher curve is a better memory.",
         [
             Panel(
                 "d', learned against novel",
@@ -56,9 +56,10 @@ def measure(study: Study) -> Result:
             ),
             Panel(
                 "Learned faces called learned",
-                "Share of novel faces called learned",
+                "Novel faces called learned",
                 rocs,
                 percent=True,
+                percent_x=True,
             ),
         ],
     )
@@ -73,8 +74,9 @@ def measure(study: Study) -> Result:
     return Result(
         "Autoassociator. A face's score is the cosine between it and its Widrow-Hoff recall from "
         "the range. The second claim holds if the later half of the ranges beats the earlier half "
-        f"and the last range is best, and in part if the peak comes sooner. Otherwise it fails if "
-        f"the later half, or the last range, is worse than its opposite. {study.repeats()}",
+        "and the last range is the best; it holds in part if the peak comes sooner. It does not "
+        "hold if the later half is worse than the earlier, or the last range worse than the "
+        f"first. {study.repeats()}",
         [overall, _by_range(names, gaps)],
         [chart],
         Table(

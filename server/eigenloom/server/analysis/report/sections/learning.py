@@ -42,13 +42,10 @@ def measure(study: Study) -> Result:
         errors.append(Series(name, passes, estimates([curve.errors for curve in curves])))
         medians.append(Series(name, passes, estimates([c.median_eigenvalues for c in curves])))
     falling, constant = (series.y[-1] for series in medians)
-    verdict = Verdict.above(falling, _EQUALISED)
-    if verdict is not Verdict.HOLDS:
-        verdict = Verdict.together([verdict, Verdict.above(constant, _EQUALISED)])
-    finding = Finding(
+    finding = Finding.of_cases(
         PAPER,
         "Error correction makes the eigenvalues equal.",
-        verdict,
+        {series.name: Verdict.above(series.y[-1], _EQUALISED) for series in medians},
         f"After {_PASSES:,} passes at the paper's rate of 1/t, the median eigenvalue is "
         f"{falling:.2f}, where the limit is 1. At a constant rate it is {constant:.2f}.",
     )
@@ -61,8 +58,8 @@ def measure(study: Study) -> Result:
     )
     return Result(
         f"Equation 5, from an empty memory, on up to {_FACES} learned faces of each split in a "
-        f"fixed random order. The claim holds if the median eigenvalue passes {_EQUALISED} at the "
-        f"paper's rate, and in part if only at the constant one. {study.repeats(SLOW_SPLITS)}",
+        f"fixed random order. The claim holds if the median eigenvalue passes {_EQUALISED} at both "
+        f"rates. {study.repeats(SLOW_SPLITS)}",
         [finding],
         [chart],
         Table(

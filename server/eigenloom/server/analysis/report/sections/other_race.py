@@ -110,10 +110,10 @@ def _finding(contrast: Contrast, sizes: tuple[int, int, int], measured: Floats) 
     as_minority = (measured[:, 0, 1] + measured[:, 1, 0]) / 2
     as_majority = (measured[:, 0, 0] + measured[:, 1, 1]) / 2
     error, alike = estimates(as_minority - as_majority)
-    return Finding(
+    return Finding.of_cases(
         PAPER,
         f"The group that is seen less is recalled worse, and looks more alike ({contrast.label}).",
-        Verdict.together([Verdict.above(error, 0), Verdict.above(alike, 0)]),
+        {"Recalled worse": Verdict.above(error, 0), "More alike": Verdict.above(alike, 0)},
         f"The memory learned {sizes[0]} persons of one group of {contrast} and {sizes[1]} of the "
         f"other. Being the minority changes a novel face's RMSE by {error:+.1f} grey levels, and "
         f"the likeness between two persons' recalls by {alike:+.3f}.",
@@ -134,7 +134,7 @@ def _chart(contrast: Contrast, measured: Floats) -> Chart:
         for at, title in enumerate(("RMSE of novel faces", "Likeness of different persons"))
     ]
     return Chart(
-        f"Novel faces of each group of {contrast.label}, by colour. If experience matters, each "
-        "line is lower at the end where its own group was the majority.",
+        f"One line for the novel faces of each group of {contrast.label}. If experience matters, "
+        "each line is lower at the end where its own group was the majority.",
         panels,
     )

@@ -73,7 +73,7 @@ def _gallery(study: Study) -> Gallery:
         photograph, called = study.faces.pixels[face[0]], study.faces.names[face[0]]
         strips.append(Strip(name, [*pictures, photograph], [*errors, called]))
     return Gallery(
-        "Two faces of the first split, from as many eigenvectors as each heading says.",
+        "Two faces of the first split, each rebuilt from more and more eigenvectors.",
         strips,
-        ["Mean face", *map(str, counts[1:]), "Photograph"],
+        ["Mean face", *(f"First {count}" for count in counts[1:]), "Photograph"],
     )

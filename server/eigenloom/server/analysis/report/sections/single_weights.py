@@ -50,13 +50,14 @@ def measure(study: Study) -> Result:
     fitted = {contrast: contrast.thresholds(weights, everyone)[0] for contrast in ranked}
     axes = {contrast: _axis(study, contrast) for contrast in ranked}
     shown, best = ranked[:_MOST_SHOWN], ranked[0]
-    verdict = Verdict.above(novel[best], 0.5)
-    if verdict is Verdict.HOLDS and fitted[best].max() < _PAPERS_ACCURACY:
-        verdict = Verdict.IN_PART
-    finding = Finding(
+    cases = {f"{best.label} beats guessing": Verdict.above(novel[best], 0.5)}
+    if Verdict.HOLDS in cases.values():  # otherwise a high fitted score is only flattery
+        reached = Verdict.above(Estimate.of(fitted[best].max()), _PAPERS_ACCURACY)
+        cases[f"It passes {_PAPERS_ACCURACY:.0%} when fitted to all"] = reached
+    finding = Finding.of_cases(
         PAPER,
         "One weight can predict a category: 88% for race, in the study that the paper cites.",
-        verdict,
+        cases,
         "\n".join(
             f"For {contrast}, eigenvector {fitted[contrast].argmax() + 1} is best, with "
             f"{fitted[contrast].max():.0%} when fitted to all the faces; on novel faces the best "
@@ -104,7 +105,7 @@ def measure(study: Study) -> Result:
     return Result(
         "Autoassociator. A label is cut in two: its two commonest categories, or at its median. In "
         "each split the learned faces choose both the weight and its threshold. The claim holds if "
-        "the best label beats 50% on novel faces and reaches 88% when fitted to all, and in part "
+        "the best label beats 50% on novel faces and passes 88% when fitted to all, and in part "
         f"if only the first. {study.repeats()} An axis is the regression of the weights on the "
         "label; its score is ridge regression's, cross-validated by person.",
         [finding],
@@ -133,4 +134,5 @@ def _strip(study: Study, axis: Axis) -> Strip:
     space, score = study.whole_memory.space, axis.prediction
     pictures = [space.synthesize(axis.centre + step * axis.direction) for step in _STEPS]
     judged = f"{score.measure} {score.score:.2f}\np = {score.p_value:.3f}".replace("-", "−")
-    return Strip(axis.name, pictures, [axis.low, "", judged, "", axis.high])
+    low, high = (end.removesuffix(f" {axis.name}") for end in (axis.low, axis.high))
+    return Strip(axis.name, pictures, [low, "", judged, "", high])

@@ -71,13 +71,12 @@ def measure(study: Study) -> Result:
         )
     faces = {kind: Estimate.of(each) for kind, each in accepted.items()}
     names = {kind: Estimate.of(each) for kind, each in named.items()}
-    verdicts = [Verdict.above(faces[_NOVEL], 0.5)]
-    verdicts += [
-        Verdict.above(Estimate.of(1 - np.array(accepted[kind])), 0.5) for kind in _NON_FACES
-    ]
+    verdicts = {"Novel faces accepted": Verdict.above(faces[_NOVEL], 0.5)}
+    for kind in _NON_FACES:
+        verdicts[f"{kind} refused"] = Verdict.above(Estimate.of(1 - np.array(accepted[kind])), 0.5)
     result = (
-        f"It accepts {faces[_NOVEL]:.0%} of novel faces, {faces[_NON_FACES[0]]:.0%} of the same "
-        f"faces upside down, and {faces[_NON_FACES[1]]:.0%} of them scrambled."
+        f"The test accepts {faces[_NOVEL]:.0%} of novel faces, {faces[_NON_FACES[0]]:.0%} of the "
+        f"same faces upside down, and {faces[_NON_FACES[1]]:.0%} of them scrambled."
     )
     needs = []
     if _KNOWN in names:
@@ -96,7 +95,7 @@ def measure(study: Study) -> Result:
         "split's persons have several photographs, half are learned and the rest tested as known "
         f"persons; up to {_PROBES} pictures of each kind. The claim holds if most novel faces are "
         f"accepted and most of each non-face refused. {study.repeats(SLOW_SPLITS)}",
-        [Finding(ARTICLE, claim, Verdict.together(verdicts), result)],
+        [Finding.of_cases(ARTICLE, claim, verdicts, result)],
         [gallery] if gallery else [],
         Table(
             {"Picture": "", "Taken for a face": ".0%", "Given a name": ".0%"},
