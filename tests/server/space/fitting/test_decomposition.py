@@ -93,6 +93,20 @@ def test_the_inexact_solver_makes_no_eigenvectors_of_rounding_noise(rows, centre
     assert len(found.eigenvalues) == rank
 
 
+@pytest.mark.parametrize("centre", [True, False])
+@pytest.mark.parametrize(("variance", "is_searched"), [(0.3, True), (0.55, True), (0.95, False)])
+def test_a_large_sets_share_of_variance_is_searched_for_while_that_pays(
+    monkeypatch, rows, centre, variance, is_searched
+):
+    monkeypatch.setattr(capacity, "is_exact", lambda _n, _d, sought: not sought or sought > 30)
+    monkeypatch.setattr(capacity, "FIRST_GUESS", 3)
+    values = by_svd(rows, centre)[0][not centre :]
+    needed = np.count_nonzero(values.cumsum() < variance * values.sum()) + 1
+    found = decompose(rows, centre=centre, variance=variance)
+    np.testing.assert_allclose(found.eigenvalues[not centre :], values[:needed], rtol=1e-3)
+    assert (found.error is not None) == is_searched
+
+
 def test_values_that_are_not_numbers_are_refused():
     with pytest.raises(InvalidInputError, match="NaN"):
         decompose(np.array([[1, 2, np.nan], [3, 4, 5]]))

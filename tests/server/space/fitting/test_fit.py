@@ -168,6 +168,7 @@ def test_a_job_too_big_for_memory_is_refused_with_a_number_of_components_that_fi
     with pytest.raises(InvalidInputError, match=r"1\.5 GB is free\. Pass --components 200\."):
         check_job(**job, components=None)
     check_job(**job, components=200)
+    check_job(**job | {"variance": 0.9}, components=None)
 
 
 def test_a_million_faces_at_full_rank_are_too_many_for_any_machine():

@@ -10,6 +10,9 @@ from eigenloom.server.space.fitting.krylov import basis_size
 EXACT_LIMIT = 6000
 """The side of the largest Gram matrix that is made where a few eigenvectors would do."""
 
+FIRST_GUESS = 100
+"""How many eigenvectors are sought at first, where a share of the variance is wanted."""
+
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -18,6 +21,15 @@ def is_exact(learned: int, size: int, components: int | None) -> bool:
     side = min(learned, size)
     # A search that holds a third as many vectors as the Gram matrix has rows saves nothing.
     return components is None or side <= EXACT_LIMIT or 3 * basis_size(components) > side
+
+
+def first_sought(
+    learned: int, size: int, components: int | None, variance: float | None
+) -> int | None:
+    """Return how many eigenvectors the solver is asked for at first; None for all."""
+    if variance is None or variance == 1 or is_exact(learned, size, FIRST_GUESS):
+        return components
+    return FIRST_GUESS
 
 
 def needed_bytes(faces: int, learned: int, size: int, components: int | None, kept: int) -> int:
@@ -41,8 +53,8 @@ def available_bytes() -> int:
     """Return how much memory a job may take: what is free, within any container or ulimit."""
     import psutil
 
-    stated = [path.read_text().strip() for path in map(Path, _CONTAINER_LIMITS) if path.is_file()]
-    limits = [psutil.virtual_memory().available, *map(int, filter(str.isdigit, stated))]
+    stated = [path.read_bytes().strip() for path in map(Path, _CONTAINER_LIMITS) if path.is_file()]
+    limits = [psutil.virtual_memory().available, *map(int, filter(bytes.isdigit, stated))]
     if sys.platform == "linux":
         process = psutil.Process()
         allowed, _ = process.rlimit(psutil.RLIMIT_AS)

@@ -1,5 +1,6 @@
 """The eigenvectors of any (n, d) matrix, by the article's method or the paper's."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,11 +57,7 @@ def decompose(
     """
     job = _Job(Blocks(rows, chosen), centre, components, variance, workers or Workers())
     count, size = job.blocks.shape
-    if not capacity.is_exact(count, size, components):
-        assert components is not None
-        found = _by_search(job, components, seed)
-    else:
-        found = _by_gram(job) if count <= size else _by_scatter(job)
+    found = _by_search(job, seed) or (_by_gram(job) if count <= size else _by_scatter(job))
     _fix_signs(found)
     return found
 
@@ -115,15 +112,25 @@ class _Job:
         """Return how many of the (k,) eigenvalues that were found the model keeps."""
         if not len(values):
             raise InvalidInputError("The faces are all the same. Give at least two that differ.")
-        if self.variance is None or self.variance == 1:
-            kept = len(values)
-        else:
+        if self.variance is None:
+            return len(values)
+        kept = len(values)
+        if self.variance < 1:
             reached = variance_shares(values, total, centre=self.centre).cumsum()
-            kept = min(len(values), int(np.searchsorted(reached, self.variance)) + 1)
-        if self.variance is not None:
-            # Only now is the size of the model known.
-            capacity.check_memory(len(self.blocks.rows), *self.blocks.shape, kept, kept)
+            kept = min(kept, int(np.searchsorted(reached, self.variance)) + 1)
+        # Only now is the size of the model known.
+        self.check_memory(kept, kept)
         return kept
+
+    def count_lacking(self, values: Floats, total: float) -> int:
+        """Return the fewest eigenvectors that `variance` can need beyond (k,) found ones."""
+        if self.variance is None:
+            return 0
+        shares = variance_shares(values, total, centre=self.centre)
+        return max(math.ceil((self.variance - shares.sum()) / shares[-1]), 0)
+
+    def check_memory(self, sought: int | None, kept: int) -> None:
+        capacity.check_memory(len(self.blocks.rows), *self.blocks.shape, sought, kept)
 
     def mean(self) -> Floats:
         """Return the (d,) float64 mean row."""
@@ -152,9 +159,13 @@ def _by_gram(job: _Job) -> Decomposition:
     return _combine(job, values, total, vectors, vectors * values[:, None], squares)
 
 
-def _by_search(job: _Job, components: int, seed: int) -> Decomposition:
-    """Approach the n x n matrix's largest eigenvectors, where it is too big to make."""
-    count, squares = job.blocks.shape[0], job.squares()
+def _by_search(job: _Job, seed: int) -> Decomposition | None:
+    """Approach the n x n matrix's largest eigenvectors, or return None if making it is better."""
+    count, size = job.blocks.shape
+    sought = capacity.first_sought(count, size, job.components, job.variance)
+    if sought is None or capacity.is_exact(count, size, sought):
+        return None
+    squares = job.squares()
 
     def adjusted(vectors: Floats) -> Floats:
         if job.centre:
@@ -167,11 +178,22 @@ def _by_search(job: _Job, components: int, seed: int) -> Decomposition:
 
     trace = float(squares.sum()) if job.centre else count
     total = trace - count * float(np.square(job.mean()).sum()) if job.centre else count
-    values, vectors, moved, error = largest_eigenvectors(
-        times, count, components, RANK_TOLERANCE * trace, seed
-    )
-    job.count_kept(values, total)
-    return _combine(job, values, total, vectors, moved, squares, error)
+    while True:
+        values, vectors, moved, errors = largest_eigenvectors(
+            times, count, sought, RANK_TOLERANCE * trace, seed
+        )
+        if len(values) < sought or not (lacking := job.count_lacking(values, total)):
+            break
+        # Eigenvalues go on falling, so about three times the fewest are needed. Doubling at least
+        # keeps all the earlier searches together cheaper than the last.
+        sought += max(3 * lacking, sought)
+        if capacity.is_exact(count, size, sought):
+            job.check_memory(None, len(values) + lacking)
+            return None
+        job.check_memory(sought, sought)
+    kept = slice(job.count_kept(values, total))
+    error = float(errors[kept].max())
+    return _combine(job, values[kept], total, vectors[kept], moved[kept], squares, error)
 
 
 def _combine(

@@ -145,7 +145,8 @@ def check_job(
             f"{kinds * most} eigenvectors by {method}."
         )
     components = components and min(components, most)
-    capacity.check_memory(count, learned, size, components, components or (1 if variance else most))
+    sought = capacity.first_sought(learned, size, components, variance)
+    capacity.check_memory(count, learned, size, sought, sought or (1 if variance else most))
 
 
 def _check_faces(rows: Pixels, names: Sequence[str], chosen: NDArray[np.intp], method: str) -> None:

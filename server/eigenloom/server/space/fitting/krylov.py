@@ -18,14 +18,14 @@ def basis_size(components: int) -> int:
 
 def largest_eigenvectors(
     times: Callable[[Floats, int], Floats], size: int, components: int, noise: float, seed: int
-) -> tuple[Floats, Floats, Floats, float]:
+) -> tuple[Floats, Floats, Floats, Floats]:
     """Search a block Krylov space of a symmetric (size, size) matrix G.
 
     `times(vectors, number)` gives (k, size) `vectors @ G`, for the pass of that number.
     Eigenvalues up to `noise` are left out.
 
     Returns the (k,) eigenvalues, the (k, size) eigenvectors u, their (k, size) products with G,
-    and the largest |uG - eigenvalue u| / eigenvalue. Each eigenvalue is within that share of
+    and the (k,) errors |uG - eigenvalue u| / eigenvalue. Each eigenvalue is within that share of
     one of G's own.
     """
     width = components + _SPARE_VECTORS
@@ -50,8 +50,7 @@ def largest_eigenvectors(
         values, mixtures = values[kept], mixtures[:, kept].T
         vectors = mixtures @ basis[:end]
         moved = mixtures.astype(np.float32) @ products[:end]
-        misses = np.linalg.norm(moved - values[:, None] * vectors, axis=1) / values
-        error = float(misses.max(initial=0))
-        if error <= TARGET_ERROR:
+        errors = np.linalg.norm(moved - values[:, None] * vectors, axis=1) / values
+        if (errors <= TARGET_ERROR).all():
             break
-    return values, vectors, moved, error
+    return values, vectors, moved, errors
