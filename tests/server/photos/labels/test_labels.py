@@ -65,6 +65,13 @@ def test_rows_for_one_face_are_averaged_and_categories_lose_their_stray_case(lab
     assert labelling.labels == {"score": (2, None, 4), "Sex": ("female", "female", "MALE")}
 
 
+@pytest.mark.parametrize("word", ["excluded", "n.a.", "#DIV/0!"])
+def test_a_word_among_numbers_is_named_and_taken_for_no_value(label, word):
+    labelling = label(f"face;score\n1;1,5\n2;{word}\n10;4\n")
+    assert labelling.labels == {"score": (1.5, None, 4)}
+    assert labelling.notes[-1].endswith(f"score, taken for no value: '{word}' (line 3).")
+
+
 def test_unmatched_rows_and_faces_and_disagreements_are_reported(label):
     labelling = label("id,sex,age\n1,f,20\n1,m,20\n2,m,30\n77,m,40\nTotal,,n=4\n")
     notes = "\n".join(labelling.notes)
@@ -113,7 +120,7 @@ def test_a_column_can_name_the_persons_that_another_table_labels(label):
     [
         ("name,age\nanna,10\nben,44\n", None, "names none of the faces"),
         ("a,b\n1,2\n2,10\n10,1\n", None, "either 'a' or 'b'"),
-        ("id,age\n1,20\n2,3o\n10,40\n", None, "line 3, age: '3o' is not a number"),
+        ("id,age\n1,20\n1,20\n2,3o\n10,40\n10,65+\n", None, r"'3o' .line 4., '65\+' .line 6"),
         ("id,age\n1,inf\n", None, "infinite"),
         ("id,age,Age\n1,20,21\n", None, "two columns"),
         ("001,24,female\n002,30,male\n010,41,male\n", None, "no headings"),

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
@@ -26,8 +26,9 @@ from eigenloom.server.photos.notes import listed, note
 Label = tuple[float | None, ...] | tuple[str | None, ...]
 Value = TypeVar("Value")
 
-# Above this share of numbers, the other cells of a column are taken for slips and not categories.
+# Above this share of numbers, the other cells of a column are taken for strays and not categories.
 _MOSTLY_NUMBERS = 0.6
+_SLIP = re.compile(r"(?!#).*\d")  # a spreadsheet's own #DIV/0! is none
 _LABEL_HEADINGS = {"label", "trait", "attribute", "measure", "variable", "dimension", "question"}
 _RATER = re.compile("rater|observer|participant|subject|judge|respondent", re.IGNORECASE)
 _SUMMARY = re.compile(
@@ -181,7 +182,8 @@ def _label(
     numeric = {cell: is_number(cell) for cell in set(cells) if not is_missing(cell)}
     kinds = [numeric[cell] for cell in cells if cell in numeric]
     if sum(kinds) >= _MOSTLY_NUMBERS * len(kinds):
-        numbers = [value for table, column, _ in parts for value in table.numbers(column)]
+        strays = {cell for cell, is_a_number in numeric.items() if not is_a_number}
+        numbers = _numbers(name, [part[:2] for part in parts], strays, notes)
         if any(value is not None and not math.isfinite(value) for value in numbers):
             raise InvalidInputError(f"{parts[0][0].source} holds an infinite {name}. Write NA.")
         return tuple(fmean(each) if each else None for each in _by_face(found, numbers, len(names)))
@@ -194,6 +196,37 @@ def _label(
     torn = [face for face, each in zip(names, given, strict=True) if len(set(each)) > 1]
     notes += note(f"Rows disagree on {name}, so it is left unknown for", torn)
     return tuple(each[0] if len(set(each)) == 1 else None for each in given)
+
+
+def _numbers(
+    name: str, columns: list[tuple[Table, int]], strays: set[str], notes: list[str]
+) -> list[float | None]:
+    """Return the values of a label's columns, in which the `strays` are not numbers.
+
+    A word such as `excluded` says that there is no value. `3o` or `65+` is one, written wrongly.
+    """
+    numbers: list[float | None] = []
+    words: list[str] = []
+    slips: list[str] = []
+    for table, column in columns:
+        cells = table.cells(column)
+        if not strays.isdisjoint(cells):
+            for cell, line in zip(cells, table.lines, strict=True):
+                if cell in strays:
+                    (slips if _SLIP.match(cell) else words).append(f"{cell!r} (line {line})")
+            rows = [
+                [*row[:column], "", *row[column + 1 :]] if row[column] in strays else row
+                for row in table.rows
+            ]
+            table = replace(table, rows=rows)
+        numbers += table.numbers(column)
+    if slips:
+        raise InvalidInputError(
+            f"In {columns[0][0].source}, {name} holds numbers, but also {listed(slips)}. "
+            "Write a plain number there, or NA."
+        )
+    notes += note(f"Words among the numbers of {name}, taken for no value", words)
+    return numbers
 
 
 def _by_face(found: list[Found], values: Sequence[Value | None], count: int) -> list[list[Value]]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from eigenloom.server.photos.files.listing import IMAGE_EXTENSIONS, LANDMARK_EXTENSIONS
+from eigenloom.formats.files import LANDMARK_SUFFIXES, PICTURE_SUFFIXES
 from eigenloom.server.photos.labels.persons import loose, person_number, prefixes
 
 Found = tuple[int, ...]
@@ -19,8 +19,8 @@ class FaceFinder:
     def __init__(self, names: Sequence[str], persons: Sequence[str] | None = None) -> None:
         self._exact = {name: (index,) for index, name in enumerate(names)}
         files = [name.rpartition("/")[2] for name in names]
-        self._names = _only(_index(map(_without_extension, names)))
-        self._files = _only(_index(map(_without_extension, files)))
+        self._names = _only(_index(map(_without_suffix, names)))
+        self._files = _only(_index(map(_without_suffix, files)))
         self._persons = _index(persons or ())
         numbers = _index(person_number(person) or "" for person in persons or ())
         # Where `male/1_a` and `female/1_a` both exist, `1` could mean either.
@@ -38,7 +38,7 @@ class FaceFinder:
         A cell that could mean either of two faces finds neither.
         """
         path = cell.strip().replace("\\", "/")
-        bare = _without_extension(path)
+        bare = _without_suffix(path)
         if found := self._exact.get(path) or self._exact.get(bare):
             return found
         # R puts an X before a heading that starts with a digit; pandas turns 7 into 7.0.
@@ -53,10 +53,10 @@ class FaceFinder:
         return next((self._names[tail] for tail in tails if tail in self._names), ())
 
 
-def _without_extension(name: str) -> str:
+def _without_suffix(name: str) -> str:
     stem, dot, ending = name.rpartition(".")
-    extension = dot + ending.lower()
-    return stem if extension in IMAGE_EXTENSIONS or extension in LANDMARK_EXTENSIONS else name
+    suffix = dot + ending.lower()
+    return stem if suffix in PICTURE_SUFFIXES or suffix in LANDMARK_SUFFIXES else name
 
 
 def _index(texts: Iterable[str]) -> _Index:
