@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from eigenloom.server.commands import main
-from eigenloom.server.photos import face_set
+from eigenloom.server.photos import labelled_set
 from eigenloom.server.space.fitting import capacity
 from eigenloom.server.space.model_file import load_model
 
@@ -133,7 +133,7 @@ def test_cheap_mistakes_are_caught_before_the_photographs_are_loaded(
     monkeypatch, train, tmp_path, capsys, options, message
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(face_set, "load_listed", lambda *_: pytest.fail("they were loaded"))
+    monkeypatch.setattr(labelled_set, "load_listed", lambda *_: pytest.fail("they were loaded"))
     if not options:
         monkeypatch.setattr(capacity, "available_bytes", lambda: 10**6)
     (tmp_path / "other.csv").write_text("name,sex\nanna,f\n")

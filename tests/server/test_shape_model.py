@@ -140,8 +140,10 @@ def test_a_learned_photograph_projects_to_its_profile(either):
 
 def test_a_model_of_tem_files_takes_a_photograph_without_one(sets):
     folder, faces, model = sets["neutral_front"]
-    found = project_photograph(model, (folder / f"{faces.names[3]}.jpg").read_bytes())
-    assert np.linalg.norm(model.profiles - found.weights, axis=1).argmin() == 3
+    for at, name in enumerate(faces.names):
+        found = project_photograph(model, (folder / f"{name}.jpg").read_bytes())
+        distances = np.linalg.norm(model.profiles - found.weights, axis=1)
+        assert distances[at] < 0.5 * np.delete(distances, at).min()
 
 
 def test_a_synthesized_face_and_its_tem_file_project_back(either):

@@ -33,9 +33,9 @@ def describe(model: FaceModel) -> list[tuple[str, str]]:
             ", ".join([f"{width} x {height} {'colour' if channels else 'grey'}", *preparation]),
         ),
         ("Landmarks", _describe_landmarks(model)),
-        ("Eigenvectors", describe_eigenvectors(model)),
+        ("Eigenvectors", _describe_eigenvectors(model)),
         ("Eigenvalues", largest + (", ..." if model.space.rank > 3 else "")),
-        ("Solver", describe_solver(model)),
+        ("Solver", _describe_solver(model)),
         ("Persons", describe_persons(model.persons) if model.persons else "not known"),
         *(("Label", f"{name}: {_describe_label(label)}") for name, label in model.labels.items()),
         ("Credit", model.credit),
@@ -44,20 +44,15 @@ def describe(model: FaceModel) -> list[tuple[str, str]]:
     return [(heading, text) for heading, text in facts if text]
 
 
-def describe_eigenvectors(model: FaceModel) -> str:
-    whole = "what eigenvector 1 leaves" if model.method == "autoassociator" else "the variance"
-    groups = [
-        f"{name} {group.start + 1}-{group.stop}" for name, group in model.space.groups.items()
+def describe_training(model: FaceModel) -> list[str]:
+    """Return the sentences that `train` ends with."""
+    sentences = [
+        f"Learned {model.learned.sum()} of {len(model.faces)} faces by {model.method}. "
+        f"Eigenvectors: {_describe_eigenvectors(model)}. Solver: {_describe_solver(model)}."
     ]
-    kinds = f" ({', '.join(groups)})" if groups else ""
-    return f"{model.space.rank}{kinds}, holding {sum(_shares(model)):.2%} of {whole}"
-
-
-def describe_solver(model: FaceModel) -> str:
-    error = model.training.get("error")
-    if error is None:
-        return "exact"
-    return f"not exact (block Krylov); each eigenvalue is within {100 * error:.2g}% of a true one"
+    if model.space.rank < (asked := model.training["components"] or 0):
+        sentences.append(f"These faces differ in too few ways to give {asked} eigenvectors.")
+    return sentences
 
 
 def write_eigenvalues(model: FaceModel, path: Path) -> None:
@@ -78,6 +73,22 @@ def write_profiles(model: FaceModel, path: Path) -> None:
         for at, name in enumerate(model.faces)
     )
     write_table(path, ["number", "face", "learned", "model_hash", *weights], rows)
+
+
+def _describe_eigenvectors(model: FaceModel) -> str:
+    whole = "what eigenvector 1 leaves" if model.method == "autoassociator" else "the variance"
+    groups = [
+        f"{name} {group.start + 1}-{group.stop}" for name, group in model.space.groups.items()
+    ]
+    kinds = f" ({', '.join(groups)})" if groups else ""
+    return f"{model.space.rank}{kinds}, holding {sum(_shares(model)):.2%} of {whole}"
+
+
+def _describe_solver(model: FaceModel) -> str:
+    error = model.training.get("error")
+    if error is None:
+        return "exact"
+    return f"not exact (block Krylov); each eigenvalue is within {100 * error:.2g}% of a true one"
 
 
 def _describe_landmarks(model: FaceModel) -> str:

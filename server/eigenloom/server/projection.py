@@ -1,19 +1,15 @@
 """Between a model and the world: photographs become weights, and weights landmark files."""
 
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
-
-import numpy as np
+from functools import partial
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.alignment.landmarks import tem_text
-from eigenloom.server.photos.alignment.preparation import Preparation, prepare_face
-from eigenloom.server.photos.alignment.template import carried, find_landmarks
-from eigenloom.server.photos.files.decoding import UnusableError
+from eigenloom.server.photos.alignment.new_photograph import prepare_face
+from eigenloom.server.photos.alignment.preparation import Preparation
+from eigenloom.server.placing import place_template
 from eigenloom.server.space.model import FaceModel
-
-_found_in_mean: WeakKeyDictionary[FaceModel, Floats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +37,7 @@ def project_photograph(
         Preparation.from_json(model.preparation),
         name=name,
         landmarks=landmarks,
-        place_template=lambda found: _template_points(model, found),
+        place_template=partial(place_template, model),
         is_key=is_key,
     )
     points = None if face.points is None else face.points[None]
@@ -57,21 +53,3 @@ def landmark_file(model: FaceModel, weights: Floats) -> str:
             f"A {model.method} model has no landmarks. Train one with --method shape."
         )
     return tem_text(replace(template.landmarks, points=points))
-
-
-def _template_points(model: FaceModel, found: Floats) -> Floats:
-    """Return the (k, 2) points of a model's own template on a face with `found` landmarks.
-
-    The model's mean face has both kinds, and so shows where each point lies on the mesh.
-    """
-    origin = np.zeros(model.space.rank, np.float32)
-    if model not in _found_in_mean:
-        try:
-            _found_in_mean[model] = find_landmarks(model.space.render(origin[None])[0][0]).points
-        except UnusableError:
-            raise UnusableError(
-                "needs a .tem or .pts file: this model's landmarks cannot be found automatically"
-            ) from None
-    points = model.space.landmarks(origin)
-    assert points is not None
-    return carried(points, _found_in_mean[model], found)

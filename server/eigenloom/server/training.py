@@ -1,23 +1,25 @@
 """From a set of faces to a model: where `photos` meets `space`."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from eigenloom.server.photos.alignment.framing import STANDARD_SIZE
-from eigenloom.server.photos.alignment.preparation import Preparation, make_face
-from eigenloom.server.photos.face_set import FaceSet, PhotoOptions
-from eigenloom.server.photos.files.decoding import UnusableError
-from eigenloom.server.photos.files.listing import Listing
+from eigenloom.server.photos.contact_sheet import write_contact_sheet
+from eigenloom.server.photos.face_set import FaceSet, PhotoOptions, foresee_shape
+from eigenloom.server.photos.files.listing import list_photographs
+from eigenloom.server.photos.labelled_set import load_labelled
 from eigenloom.server.photos.labels.labelling import Labelling
 from eigenloom.server.space.fitting.blocks import Workers
 from eigenloom.server.space.fitting.fit import check_job, check_options, fit_model
 from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.model_file import save_model
 from eigenloom.server.space.science.calibration import calibrate
 
 # So few faces make many short products. BLAS's threads gain little on those, and on a busy machine
@@ -50,20 +52,18 @@ class TrainingOptions:
         )
 
 
-def foresee(listing: Listing, options: PhotoOptions) -> tuple[tuple[str, ...], tuple[int, ...]]:
-    """Return the names and the shape that the faces will have, decoding at most one of them.
-
-    There are no names where the shape cannot be foreseen.
-    """
-    names = tuple(photograph.name for photograph in listing.photographs)
-    if options.align != "none" or options.size:
-        return names, Preparation(size=options.size or STANDARD_SIZE, colour=options.colour).shape
-    as_it_is = Preparation(align="none", colour=options.colour, resize=False)
-    for photograph in listing.photographs[:1]:
-        # Loading the faces names every unusable photograph at once.
-        with suppress(UnusableError):
-            return names, make_face(photograph.file.read(), as_it_is).pixels.shape
-    return (), ()
+def load_training_set(
+    source: Path,
+    photo_options: PhotoOptions,
+    options: TrainingOptions,
+    labels: Sequence[Path] = (),
+    person: str | None = None,
+) -> tuple[FaceSet, Labelling]:
+    """Load a folder's faces and labels, having first refused a job that they could not do."""
+    with list_photographs(source) as listing:
+        if shape := foresee_shape(listing, photo_options):
+            options.check(len(listing.photographs), shape)
+        return load_labelled(listing, photo_options, labels, person)
 
 
 def train(
@@ -83,6 +83,16 @@ def train(
             credit=faces.credit,
         )
         return replace(model, thresholds=calibrate(model, faces.pixels, faces.landmarks))
+
+
+def save_with_contact_sheet(model: FaceModel, faces: FaceSet, path: Path) -> Path:
+    """Write a model, and beside it a sheet of its faces, whose path is returned."""
+    sheet = path.with_suffix(".faces.jpg")
+    with ThreadPoolExecutor(1) as beside:
+        drawn = beside.submit(write_contact_sheet, faces, sheet)
+        save_model(model, path)
+        drawn.result()
+    return sheet
 
 
 def _fit(faces: FaceSet, options: TrainingOptions, workers: Workers | None) -> FaceModel:

@@ -33,5 +33,6 @@ def test_a_huge_set_gets_a_small_sheet_that_still_shows_its_outlier(tmp_path):
 @pytest.mark.parametrize("name", ["sheet.png", "sheet.jpg"])
 def test_a_sheet_saved_among_the_photographs_is_not_taken_for_one(tmp_path, name):
     write_contact_sheet(plain_faces(2), tmp_path / name)
+    Image.new("L", (4, 4)).save(tmp_path / "face.png")
     with list_photographs(tmp_path) as listing:
-        assert listing.photographs == []
+        assert listing.names == ("face",)

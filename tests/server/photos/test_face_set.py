@@ -6,7 +6,7 @@ from PIL import Image
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos import face_set
-from eigenloom.server.photos.alignment.preparation import prepare_face
+from eigenloom.server.photos.alignment.new_photograph import prepare_face
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
 from tests.server.photos.scenes import saved, template
 
@@ -89,12 +89,12 @@ def test_only_the_face_with_wrong_eyes_is_an_outlier(london, tmp_path):
 
 def test_bad_exposures_are_named_and_marked_but_a_dark_face_is_not(person):
     face = np.asarray(Image.open(person / "1.pgm"))
-    Image.fromarray(face.astype(np.uint16) * 16).save(person / "twelve.tif")
+    Image.fromarray(face // 16).save(person / "black.png")
     Image.fromarray((face * 3.0).clip(0, 255).astype(np.uint8)).save(person / "white.png")
     Image.fromarray(face // 4).save(person / "dark.png")
     faces = load_faces(person, PhotoOptions("none"))
-    assert [faces.names[index] for index in faces.outliers] == ["twelve", "white"]
-    assert any("Nearly black" in note and "twelve" in note for note in faces.notes)
+    assert [faces.names[index] for index in faces.outliers] == ["black", "white"]
+    assert any("Nearly black" in note and "black" in note for note in faces.notes)
     assert any("Blown out" in note and "white" in note for note in faces.notes)
 
 

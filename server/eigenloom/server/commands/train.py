@@ -1,7 +1,6 @@
 """Make a model from a folder of photographs."""
 
 import argparse
-from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 
@@ -50,47 +49,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
     from eigenloom.server import training
-    from eigenloom.server.description import describe_eigenvectors, describe_solver
-    from eigenloom.server.photos.contact_sheet import write_contact_sheet
-    from eigenloom.server.photos.face_set import load_listed
-    from eigenloom.server.photos.files.listing import list_photographs
-    from eigenloom.server.photos.labels.labelling import label_faces, read_label_tables
-    from eigenloom.server.space.model_file import check_destination, save_model
+    from eigenloom.server.description import describe_training
+    from eigenloom.server.space.model_file import check_destination
 
     options = training.TrainingOptions(
         **{each.name: getattr(arguments, each.name) for each in fields(training.TrainingOptions)}
     )
-    output = arguments.output
-    check_destination(output)
-    tables = read_label_tables(arguments.labels)
-    photo_options = photo_options_from(arguments)
-    with ExitStack() as stack:
-        listing = stack.enter_context(list_photographs(arguments.photos))
-        # Whatever the names alone show to be wrong is refused before the photographs are decoded.
-        names, shape = training.foresee(listing, photo_options)
-        labelling = None
-        if names:
-            options.check(len(names), shape)
-            if not arguments.skip_unusable:
-                labelling = label_faces(names, tables, arguments.person)
-        workers = stack.enter_context(training.open_workers(arguments.scheduler))
-        faces = load_listed(listing, photo_options)
-        if labelling is None or faces.names != names:
-            labelling = label_faces(faces.names, tables, arguments.person)
+    check_destination(arguments.output)
+    with training.open_workers(arguments.scheduler) as workers:
+        faces, labelling = training.load_training_set(
+            arguments.photos,
+            photo_options_from(arguments),
+            options,
+            arguments.labels,
+            arguments.person,
+        )
         print(*faces.notes, *labelling.notes, sep="\n", flush=True)
         model = training.train(faces, options, labelling, workers)
-    sheet = output.with_suffix(".faces.jpg")
-    with ThreadPoolExecutor(1) as beside:
-        drawn = beside.submit(write_contact_sheet, faces, sheet)
-        save_model(model, output)
-        drawn.result()
-    print(
-        f"Learned {model.learned.sum()} of {len(model.faces)} faces by {model.method}. "
-        f"Eigenvectors: {describe_eigenvectors(model)}. Solver: {describe_solver(model)}."
-    )
-    if model.space.rank < (options.components or 0):
-        print(f"These faces differ in too few ways to give {options.components} eigenvectors.")
-    print(f"Wrote {output}, and {sheet} to check the faces by eye.")
+    sheet = training.save_with_contact_sheet(model, faces, arguments.output)
+    print(*describe_training(model), sep="\n")
+    print(f"Wrote {arguments.output}, and {sheet} to check the faces by eye.")

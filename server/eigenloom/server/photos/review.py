@@ -2,12 +2,14 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.photos.alignment.framing import Box
+from eigenloom.server.photos.notes import note
 
 _MINIATURE = (16, 20)
 _NEAR = 0.04  # the RMS difference of near copies, as a share of their contrast
@@ -16,7 +18,26 @@ _LEAST_LIKENESS = 0.4  # as a share of the set's median likeness
 _LEAST_DEVIATIONS = 3  # below that median, by a robust estimate of the set's spread
 _FEWEST_TO_JUDGE = 5
 _NEARLY_BLACK, _WHITE = 40, 250  # grey levels
+_FEWEST_LEVELS = 8  # with fewer, rounding alone makes sound faces black or white
 _EXPOSURE_SIDE = 64  # pixels sampled along the shorter side, at least
+
+
+def review_faces(
+    names: Sequence[str], faces: Pixels, inner: Box, levels: int | None
+) -> tuple[list[str], tuple[int, ...]]:
+    """Return sentences about (n, H, W[, 3]) faces, and the indices of those that look faulty."""
+    duplicates = find_duplicates(faces)
+    repeats = {index for group in duplicates for index in group[1:]}
+    near = find_near_copies(faces, [at for at in range(len(names)) if at not in repeats])
+    notes = note("Duplicates, all kept", [" = ".join(names[at] for at in g) for g in duplicates])
+    notes += note("Near duplicates, all kept", [f"{names[a]} ~ {names[b]}" for a, b in near])
+    doubts = {"Unlike the rest, perhaps misaligned": _find_outliers(faces, inner)}
+    if levels is None or levels >= _FEWEST_LEVELS:
+        doubts["Nearly black"] = _find_nearly_black(faces)
+        doubts["Blown out, with most of the face pure white"] = _find_blown_out(faces, inner)
+    for doubt, indices in doubts.items():
+        notes += note(doubt, [names[index] for index in indices])
+    return notes, tuple(sorted({index for indices in doubts.values() for index in indices}))
 
 
 def find_duplicates(faces: Pixels) -> list[list[int]]:
@@ -46,7 +67,7 @@ def find_near_copies(faces: Pixels, indices: list[int]) -> list[tuple[int, int]]
     return sorted(pairs)
 
 
-def find_outliers(faces: Pixels, inner: Box) -> list[int]:
+def _find_outliers(faces: Pixels, inner: Box) -> list[int]:
     """Return the indices of the (n, H, W[, 3]) faces whose features lie out of place."""
     if len(faces) < _FEWEST_TO_JUDGE:
         return []
@@ -59,7 +80,7 @@ def find_outliers(faces: Pixels, inner: Box) -> list[int]:
     return [int(at) for at in np.flatnonzero(likeness < least)]
 
 
-def find_nearly_black(faces: Pixels) -> list[int]:
+def _find_nearly_black(faces: Pixels) -> list[int]:
     """Return the indices of the (n, H, W[, 3]) faces that have nothing light in them at all.
 
     It goes by the highlights, never the skin: the darkest face has whites to its eyes.
@@ -67,7 +88,7 @@ def find_nearly_black(faces: Pixels) -> list[int]:
     return [at for at, face in enumerate(faces) if (_sampled(face) > _NEARLY_BLACK).mean() < 1e-3]
 
 
-def find_blown_out(faces: Pixels, inner: Box) -> list[int]:
+def _find_blown_out(faces: Pixels, inner: Box) -> list[int]:
     """Return the indices of the (n, H, W[, 3]) faces whose inner part is mostly pure white."""
     height, width = faces.shape[1:3]
     left, top, right, bottom = np.multiply(inner, [width, height] * 2).astype(int)

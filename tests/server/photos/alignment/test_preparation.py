@@ -7,7 +7,8 @@ from PIL import Image
 
 from eigenloom.client.saved import write_png
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.alignment.preparation import Preparation, make_face, prepare_face
+from eigenloom.server.photos.alignment.new_photograph import prepare_face
+from eigenloom.server.photos.alignment.preparation import Preparation, make_face
 from eigenloom.v1.faces_pb2 import ModelChoice
 from tests.server.photos.scenes import difference, saved, tem, template
 
@@ -86,11 +87,16 @@ def test_a_model_of_unresized_photographs_refuses_another_size(portrait):
         prepare_face(saved(portrait), Preparation("none", (92, 112), resize=False))
 
 
-@pytest.mark.parametrize("shift", [(0, -30), (0, -45), (0, 45), (40, 0)])
-def test_landmarks_from_before_a_crop_are_refused(london, shift):
-    for path in london[:3]:
+@pytest.mark.parametrize("direction", range(8))
+def test_landmarks_from_before_a_small_crop_are_refused(london, direction):
+    angle = direction * np.pi / 4
+    for path in london[direction::40]:
+        points = template(path)
+        points += (
+            0.15 * np.linalg.norm(points[1] - points[0]) * np.array([np.cos(angle), np.sin(angle)])
+        )
         with pytest.raises(InvalidInputError, match="puts them at"):
-            make_face(path.read_bytes(), Preparation(), landmarks=tem(template(path) + shift))
+            make_face(path.read_bytes(), Preparation(), landmarks=tem(points))
 
 
 def test_a_photograph_resized_to_the_faces_size_is_still_aligned(london):

@@ -2,6 +2,7 @@ import io
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pillow_heif
 import pytest
@@ -59,6 +60,15 @@ def test_heic_gives_the_pixels_that_were_saved(portrait):
     assert difference(decoded(buffer.getvalue()), small) < 2.5
 
 
+def test_a_heics_thumbnail_never_stands_in_for_it(portrait):
+    buffer = io.BytesIO()
+    heic = pillow_heif.from_pillow(portrait.resize((192, 256)))
+    heic.info["thumbnails"] = [96]
+    heic.save(buffer)
+    picture = picture_of(buffer.getvalue(), colour=True, reduction=8)
+    assert picture.image.size == picture.size == (192, 256)
+
+
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG"])
 @pytest.mark.parametrize("orientation", STORED_AS)
 def test_every_exif_orientation_comes_out_upright(portrait, kind, orientation):
@@ -79,6 +89,18 @@ def test_sixteen_bit_grey_is_scaled_and_not_clipped(portrait, kind):
     grey = np.asarray(portrait.convert("L"))
     deep = Image.fromarray(grey.astype(np.uint16) * 257)
     assert np.array_equal(decoded(saved(deep, kind), colour=False), grey)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_fourteen_bits_in_a_file_of_sixteen_are_refused_but_a_dark_photograph_is_not(
+    portrait, suffix, mode
+):
+    values = np.asarray(portrait.convert(mode), np.uint16)
+    for usable in (values * 128, (values // 4).astype(np.uint8)):
+        decoded(cv2.imencode(suffix, usable)[1].tobytes())
+    with pytest.raises(UnusableError, match="12 or 14 bits"):
+        decoded(cv2.imencode(suffix, values * 64)[1].tobytes())
 
 
 @given(st.integers(1, 65535))
@@ -107,11 +129,12 @@ def test_an_embedded_profile_is_applied(portrait, colour):
 
 def test_every_public_sample_decodes_and_agrees_with_its_siblings(data):
     files = [path for path in data.glob("formats/*/*") if not path.name.startswith("LICENSE")]
+    files.remove(data / "formats/pillow/16bit.cropped.tif")  # of 10 bits, and so refused
     pictures = {
         path.stem + path.suffix: picture_of(path.read_bytes(), colour=True, reduction=8).image
         for path in files
     }
-    assert len(pictures) == 75
+    assert len(pictures) == 74
     for number in range(2, 9):
         assert difference(pictures[f"Portrait_{number}.jpg"], pictures["Portrait_1.jpg"]) < 4
     for name in pictures:

@@ -1,10 +1,9 @@
 """Where a photograph's eyes are: finding them, and doubting positions that came with it."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.photos.alignment.framing import as_complex
+from eigenloom.server.photos.alignment.framing import Framing, as_complex
 from eigenloom.server.photos.alignment.landmarks import Landmarks
 from eigenloom.server.photos.files.decoding import (
     LandmarkFileError,
@@ -15,19 +14,13 @@ from eigenloom.server.photos.files.decoding import (
 
 _SEARCH_SIDE = 640
 _SHARP_EYE_DISTANCE = 80  # pixels; the landmark models gain nothing from more
-_DARK_PUPIL = 0.8  # of the cheek's brightness; open eyes are below 0.6, whatever the skin
-_AGREEMENT = 0.12  # of the eye distance
-_BETWEEN_WHITES = 0.85  # of the brightness on either side
-_PLAINLY = 0.75
-# Places, in eye distances from a pupil: itself, its cheek and its sides; a patch; nearby shifts.
-_LANDINGS = [0, 0.3j, -0.14, 0.14]
-_PATCH = [complex(x, y) / 50 for x in range(-2, 3) for y in range(-2, 3)]
-_NEARBY = [
-    shift
-    for x in range(-4, 5)
-    for y in range(-7, 8)
-    if abs(shift := complex(x, y) / 20) > _AGREEMENT
-]
+_AGREEMENT = 0.08  # of the eye distance; London's files are within 0.02 of the found pupils
+
+# The quick look at given pupils. Lengths are in pixels of a cut-out in which they are 40 apart.
+_APART, _TO_WHITE, _TO_CHEEK = 40, 5, 10
+_NEAR, _FAR = 2, 14  # how far from its given place a pupil may be, and how far rivals are sought
+_LEAST_DARKNESS = 0.7  # of a pupil, in log brightness below its whites and its cheek together
+_OF_THE_DARKEST = 0.85
 
 
 class NoFaceError(UnusableError):
@@ -65,41 +58,50 @@ def check_in_frame(eyes: Floats, size: tuple[int, int]) -> None:
 
 
 def check_on_face(eyes: Floats, picture: Picture, photograph: bytes | Pixels) -> None:
-    """Refuse a landmark file's (2, 2) pupils if the face is elsewhere, as after a resize.
+    """Refuse a landmark file's (2, 2) pupils if the face is elsewhere, as after a crop.
 
     Searching costs ten times what aligning does, so it is spent only where they do not look right.
     """
-    pupils = (as_complex(eyes) - complex(*picture.corner)) / picture.reduction
-    across = pupils[1] - pupils[0]
-    pixels = np.atleast_3d(np.asarray(picture.image))
-
-    def brightness(shifts: ArrayLike) -> Floats:
-        """Return the (4, n, 2) brightness of each pupil, its cheek and its two sides."""
-        places = np.add.outer(np.add.outer(np.add.outer(_LANDINGS, shifts), [0, 1]), _PATCH)
-        at = pupils[0] + places * across
-        y, x = at.imag.astype(int), at.real.astype(int)
-        patches = pixels[y.clip(0, pixels.shape[0] - 1), x.clip(0, pixels.shape[1] - 1)]
-        return np.asarray(patches.mean(axis=(-2, -1)) + 0.5)
-
-    def against_whites(shifts: ArrayLike) -> Floats:
-        """Brows, lids and corners are dark too, but have no white on either side."""
-        pupil, cheek, *sides = brightness(shifts)
-        dark = (pupil < _DARK_PUPIL * cheek).all(axis=1)
-        return np.where(dark, (pupil / np.minimum(*sides)).mean(axis=1), np.inf)
-
-    # Narrow eyes show little white, so they pass unless a pair of pupils is plain to see nearby.
-    (here,) = against_whites([0])
-    if here < _BETWEEN_WHITES or (here < np.inf and against_whites(_NEARBY).min() >= _PLAINLY):
+    if _look_like_pupils(eyes, picture):
         return
+    from eigenloom.server.photos.finding.mesh import eye_middles
+
     try:
-        _, found, _ = find_eyes(photograph)
+        mesh, found, _ = find_eyes(photograph)
     except UnusableError:
         return  # a drawing, an animal or a crowd: the file knows better
-    if np.linalg.norm(found - eyes, axis=1).mean() > _AGREEMENT * np.linalg.norm(eyes[1] - eyes[0]):
+    # Some templates mark the middles of the eyes, which a glance aside moves the pupils from.
+    misses = np.linalg.norm([found, eye_middles(mesh.points)] - eyes, axis=2).mean(axis=1)
+    if misses.min() > _AGREEMENT * np.linalg.norm(eyes[1] - eyes[0]):
         raise LandmarkFileError(
             f"has its eyes at {_stated(found.round())}, but its landmark file puts them at "
             f"{_stated(eyes)}"
         )
+
+
+def _look_like_pupils(eyes: Floats, picture: Picture) -> bool:
+    """Say whether (2, 2) places are plainly pupils, and no pair nearby is much more like them."""
+    import cv2
+
+    left, right = as_complex(eyes)
+    side, margin = 2 * _FAR + 1, _TO_CHEEK
+    size = (_APART + side + 2 * margin, side + 2 * margin)
+    band = Framing((left + right) / 2, (right - left) / _APART, size).cut(picture)
+    grey = np.atleast_3d(band).mean(axis=2, dtype=np.float32)
+    shades = np.log(cv2.blur(grey, (3, 3)) + 8)
+
+    def around(x: int, y: int = 0) -> Floats:
+        """Return the (side, side) shades about a place, which is counted from the left pupil."""
+        return np.asarray(shades[margin + y :, margin + x :][:side, :side])
+
+    def darkness(x: int) -> Floats:
+        """Brows, lids and corners are dark too, but have no white on either side."""
+        whites = np.minimum(around(x - _TO_WHITE), around(x + _TO_WHITE))
+        return np.asarray(whites + around(x, _TO_CHEEK) - 2 * around(x))
+
+    both = np.minimum(darkness(0), darkness(_APART))
+    here = both[np.hypot(*np.indices(both.shape) - _FAR) <= _NEAR].max()
+    return bool(here > max(_LEAST_DARKNESS, _OF_THE_DARKEST * both.max()))
 
 
 def _stated(eyes: Floats) -> str:

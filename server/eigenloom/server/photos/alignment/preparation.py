@@ -1,6 +1,6 @@
 """How one photograph becomes a face. A model keeps this, and treats new photographs alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,27 +9,11 @@ from PIL import Image, ImageOps
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.parts import PARTS, known_without
-from eigenloom.server.photos.alignment.eyes import (
-    NoFaceError,
-    check_in_frame,
-    check_on_face,
-    find_eyes,
-)
+from eigenloom.server.photos.alignment.eyes import check_in_frame, check_on_face, find_eyes
 from eigenloom.server.photos.alignment.framing import STANDARD_SIZE, Framing
 from eigenloom.server.photos.alignment.landmarks import Landmarks, pupils_of, read_landmarks
-from eigenloom.server.photos.alignment.template import (
-    Template,
-    check_against,
-    check_points,
-    find_landmarks,
-)
-from eigenloom.server.photos.files.decoding import (
-    LandmarkFileError,
-    UnusableError,
-    header_of,
-    picture_of,
-)
+from eigenloom.server.photos.alignment.template import Template, check_against
+from eigenloom.server.photos.files.decoding import picture_of
 
 FORMAT_VERSION = 1
 MAX_SIDE = 4096  # of a face that is cropped or resized
@@ -38,7 +22,6 @@ CROPS = (0.25, 4)
 # A JPEG is decoded at no less than this many times the face's resolution, so that the coarse
 # filter of its decoder leaves no trace.
 _OVERSAMPLING = 1.4
-_STILL_ALIGNED = 0.1  # of the eye distance; the pupils found in London's aligned faces stray 0.02
 
 
 @dataclass(frozen=True)
@@ -101,52 +84,9 @@ class Face:
 
     pixels: Pixels  # (H, W) or (H, W, 3)
     framing: Framing | None = None  # None without alignment
-    landmarks: Landmarks | None = None  # those that placed the eyes: a file's, or the mesh
     eyes_were_found: bool = False
     points: Floats | None = None  # (k, 2): the landmarks in the pixels, where there is a template
     was_face_sized: bool = False  # the photograph had the face's size before it was aligned
-
-
-def prepare_face(
-    photograph: bytes | Pixels,
-    preparation: Preparation,
-    *,
-    name: str = "the photograph",
-    landmarks: bytes | None = None,
-    place_template: Callable[[Floats], Floats] | None = None,
-    is_key: bool = False,
-) -> Face:
-    """Return the face of a photograph's file or pixels. Any thread may call this.
-
-    `landmarks` is the content of its .tem or .pts file. Unless there is a template, an array of
-    the face's shape is taken as an aligned face, and so is a file that seems to hold one.
-    `is_key` says that it came with a mask of the aligned face's pixels, which settles that.
-    `place_template` turns found landmarks into those of a template that came from files.
-    """
-    try:
-        if not isinstance(photograph, bytes):
-            _check_array(photograph)
-            if photograph.shape == preparation.shape and not preparation.template:
-                return Face(photograph)
-        if preparation.template:
-            return _face_for_template(photograph, preparation, landmarks, place_template)
-        if isinstance(photograph, bytes):
-            aligned = _already_aligned(photograph, preparation, landmarks is not None, is_key)
-            if aligned is not None:
-                return Face(aligned)
-        face = make_face(photograph, preparation, landmarks=landmarks)
-    except LandmarkFileError as error:
-        raise InvalidInputError(f"{name} {error}. Mend or remove the landmark file.") from error
-    except UnusableError as error:
-        raise InvalidInputError(f"{name} {error}.") from error
-    pixels = face.pixels
-    if pixels.shape != preparation.shape:
-        raise InvalidInputError(
-            f"{name} is {pixels.shape[1]} x {pixels.shape[0]}, but the model learned photographs "
-            f"of {preparation.size[0]} x {preparation.size[1]} as they were. Crop it to match "
-            "them, or train with --align auto."
-        )
-    return face
 
 
 def make_face(
@@ -162,13 +102,13 @@ def make_face(
     """
     if preparation.align == "none":
         return Face(_quantised(_unaligned(photograph, preparation), preparation.levels))
-    placed_by = picture = None
+    picture, is_from_file = None, False
     if eyes is None and landmarks is not None:
-        placed_by = read_landmarks(landmarks)
-        eyes = pupils_of(placed_by)
+        eyes = pupils_of(read_landmarks(landmarks))
+        is_from_file = eyes is not None
     eyes_were_found = eyes is None
     if eyes is None:
-        placed_by, eyes, picture = find_eyes(photograph)
+        _, eyes, picture = find_eyes(photograph)
 
     framing = Framing.on_eyes(eyes, preparation.size, preparation.crop)
     reduction = abs(framing.step) / _OVERSAMPLING
@@ -176,12 +116,10 @@ def make_face(
         picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
     if not eyes_were_found:
         check_in_frame(eyes, picture.size)
-        if placed_by is not None:
-            check_on_face(eyes, picture, photograph)
+    if is_from_file:
+        check_on_face(eyes, picture, photograph)
     pixels = _quantised(framing.cut(picture), preparation.levels)
-    return Face(
-        pixels, framing, placed_by, eyes_were_found, was_face_sized=picture.size == preparation.size
-    )
+    return Face(pixels, framing, eyes_were_found, was_face_sized=picture.size == preparation.size)
 
 
 def make_shaped_face(
@@ -195,66 +133,7 @@ def make_shaped_face(
     if not is_found:
         check_against(landmarks, picture, photograph)
     pixels = _quantised(framing.faded(framing.cut(picture), picture.size), preparation.levels)
-    return Face(pixels, framing, landmarks, points=framing.from_photograph(landmarks.points))
-
-
-def _already_aligned(
-    file: bytes, preparation: Preparation, has_landmarks: bool, is_key: bool
-) -> Pixels | None:
-    """Return the pixels of a saved face or key; or None for a photograph that must be prepared."""
-    size, is_rendered = header_of(file)
-    if size != preparation.size:
-        return None
-    pixels = np.asarray(picture_of(file, colour=preparation.colour).image)
-    if pixels.shape != preparation.shape:  # its EXIF data turned it
-        return None
-    if is_rendered or is_key:
-        return pixels
-    if preparation.align == "none" or has_landmarks:
-        return None
-    # In a key with a part blacked out, the eye finder would only guess.
-    if any(not pixels[~known_without(pixels.shape, part)].any() for part in PARTS):
-        return pixels
-    try:
-        eyes = find_eyes(file)[1]
-    except NoFaceError:
-        return pixels
-    if preparation.had_face_sized:
-        # It may be a learned photograph, and those were aligned however little that moved them.
-        return None
-    places = Framing.on_eyes(eyes, size, preparation.crop).from_photograph(eyes)
-    moves = np.linalg.norm(eyes - places, axis=1) / np.linalg.norm(places[1] - places[0])
-    return pixels if moves.mean() < _STILL_ALIGNED else None
-
-
-def _face_for_template(
-    photograph: bytes | Pixels,
-    preparation: Preparation,
-    file: bytes | None,
-    place_template: Callable[[Floats], Floats] | None,
-) -> Face:
-    template = preparation.template
-    assert template is not None
-    if file is not None:
-        given = read_landmarks(file)
-        # A model that found its own landmarks has no use for another template's.
-        if not template.is_found or len(given.points) == len(template.landmarks.points):
-            check_points(given)
-            return make_shaped_face(photograph, preparation, given, is_found=False)
-    found = find_landmarks(photograph)
-    if not template.is_found:
-        if place_template is None:
-            raise UnusableError("has no .tem or .pts file: give it one")
-        found = Landmarks(place_template(found.points))
-    return make_shaped_face(photograph, preparation, found, is_found=True)
-
-
-def _check_array(pixels: Pixels) -> None:
-    has_channels = pixels.ndim == 3 and pixels.shape[2] in (3, 4)
-    if pixels.dtype != np.uint8 or not pixels.size or not (pixels.ndim == 2 or has_channels):
-        raise UnusableError(
-            f"is a {pixels.dtype} array of shape {pixels.shape}: give uint8 (H, W) or (H, W, 3)"
-        )
+    return Face(pixels, framing, points=framing.from_photograph(landmarks.points))
 
 
 def _unaligned(photograph: bytes | Pixels, preparation: Preparation) -> Pixels:

@@ -8,6 +8,7 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
@@ -25,7 +26,8 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 # Not every format that Pillow knows: some start other programs, and some match any file at all.
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "JPEG2000")
-_HEIF_BRAND = slice(4, 8)
+_HEIF_BRAND, _PNG_DEPTH = slice(4, 8), 24  # where they are in a file
+_WHITE_OF_14_BITS = 64  # in a 16-bit file that is scaled to 8
 _MIRRORS_X, _MIRRORS_Y, _SWAPS_AXES = {2, 3, 6, 7}, {3, 4, 7, 8}, {5, 6, 7, 8}
 
 
@@ -89,12 +91,22 @@ def picture_of(
         image = _open(io.BytesIO(photograph))
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
-        if image.format == "JPEG":
+        if isinstance(image, JpegImageFile):
             # In one piece, so that a thread waits for the interpreter once and not once a block.
             image.decodermaxblock = len(photograph)
         if side:
             reduction = min(reduction, max(image.size) / side)
-        return _load(image, mode, reduction)
+        picture = _load(image, mode, reduction)
+        if (
+            _has_sixteen_bits(image, photograph)
+            and np.asarray(picture.image).max() <= _WHITE_OF_14_BITS
+        ):
+            # Nothing tells a bright photograph of 12 bits from a dark one of 14.
+            raise UnusableError(
+                "fills only the darkest quarter of its 16 bits, as a camera of 12 or 14 bits "
+                "does: scale its values to the full range"
+            )
+        return picture
     except (UnusableError, ModuleNotFoundError, MemoryError):
         raise
     except Image.DecompressionBombError:
@@ -124,12 +136,8 @@ def _heif_formats() -> tuple[str, ...]:
 def _load(image: Image.Image, mode: str, reduction: float) -> Picture:
     width, height = image.size
     profile = image.info.get("icc_profile")
-    wanted = max(step for step in (1, 2, 4, 8) if step <= max(reduction, 1))
     # A profile describes colours, so they cannot be dropped before it is applied.
-    drafted = image.draft(
-        None if profile else mode, (max(width // wanted, 1), max(height // wanted, 1))
-    )
-    step = round(width / drafted[1][2]) if drafted else 1
+    step = _shrink_on_loading(image, None if profile else mode, reduction)
     image.load()
     orientation = image.getexif().get(ExifTags.Base.Orientation)
     ImageOps.exif_transpose(image, in_place=True)
@@ -144,6 +152,26 @@ def _load(image: Image.Image, mode: str, reduction: float) -> Picture:
     left = width - image.width * step if orientation in _MIRRORS_X else 0
     top = height - image.height * step if orientation in _MIRRORS_Y else 0
     return Picture(image, (width, height), step, (left, top))
+
+
+def _shrink_on_loading(image: Image.Image, mode: str | None, reduction: float) -> int:
+    """Have a JPEG decoded at a reduced size, and return by how many times."""
+    # Asked the same, a HEIF file would give its thumbnail, of any size and quality.
+    if not isinstance(image, JpegImageFile):
+        return 1
+    width, height = image.size
+    wanted = max(step for step in (1, 2, 4, 8) if step <= max(reduction, 1))
+    drafted = image.draft(mode, (max(width // wanted, 1), max(height // wanted, 1)))
+    return round(width / drafted[1][2]) if drafted else 1
+
+
+def _has_sixteen_bits(image: Image.Image, file: bytes) -> bool:
+    """Say so of colour pictures too, which Pillow gives as their upper 8 bits."""
+    if image.format == "PNG":
+        return file[_PNG_DEPTH] == 16
+    if image.format == "TIFF":
+        return 16 in np.ravel(image.getexif().get(ExifTags.Base.BitsPerSample, 1))
+    return image.mode.startswith("I")
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

@@ -16,6 +16,7 @@ from typing import IO
 from natsort import natsort_keygen, ns
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import LANDMARK_SUFFIXES, PICTURE_SUFFIXES
 from eigenloom.server.photos.files.decoding import UnusableError, is_photograph
 
 MAX_FILE_BYTES = 2 * 10**9
@@ -27,15 +28,11 @@ CREDIT_FILE = "CREDIT.txt"
 CONTACT_SHEET_MARK = "Eigenloom contact sheet"
 """Written at the start of a contact sheet, so that one saved among the photographs is not one."""
 
-IMAGE_EXTENSIONS = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
-    | {".mpo", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
-)
-LANDMARK_EXTENSIONS = (".tem", ".pts")
 # Most raw files open as TIFF, but what that shows is a thumbnail.
-_RAW_EXTENSIONS = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"}
-_NOTES = re.compile(r"(readme|licen[cs]e|\.(csv|json|md|safetensors|tsv|txt|xlsx?))$", re.I)
-_SYSTEM_NAMES = {"__macosx", "@eadir", "$recycle.bin", "desktop.ini", "thumbs.db"}
+_RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"}
+_NOTES = re.compile(r"(readme|licen[cs]e|\.(csv|json|md|safetensors|tsv|txt|xlsx?|ods))$", re.I)
+_SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
+_SYSTEM_NAMES = _SYSTEM_FOLDERS | {"desktop.ini", "thumbs.db", "icon\r"}
 _ZIP_UTF8_FLAG = 0x800
 _READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -49,16 +46,16 @@ class File:
     open: Callable[[], IO[bytes]]
 
     @property
-    def extension(self) -> str:
+    def suffix(self) -> str:
         _, dot, ending = self.path.rpartition("/")[2].rpartition(".")
         return f".{ending.lower()}" if dot else ""
 
     @property
     def stem(self) -> str:
-        return self.path[: len(self.path) - len(self.extension)]
+        return self.path[: len(self.path) - len(self.suffix)]
 
     def read(self) -> bytes:
-        if self.extension in _RAW_EXTENSIONS:
+        if self.suffix in _RAW_SUFFIXES:
             raise UnusableError("is a camera's raw file: export it as JPEG or TIFF")
         if self.size > MAX_FILE_BYTES:
             raise UnusableError(f"is over the limit of {MAX_FILE_BYTES // 10**9} GB")
@@ -80,9 +77,13 @@ class Photograph:
 @dataclass(frozen=True)
 class Listing:
     source: Path
-    photographs: list[Photograph]  # in natural order
+    photographs: list[Photograph]  # in natural order; one at least
     passed_over: list[str]  # files that are neither pictures nor plainly something else
     credit: str
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(photograph.name for photograph in self.photographs)
 
 
 @contextmanager
@@ -165,26 +166,26 @@ def _member_path(member: zipfile.ZipInfo) -> str:
 
 def _sort_out(source: Path, files: list[File]) -> Listing:
     files = sorted(files, key=lambda file: file.path)
-    developed = {file.stem for file in files if file.extension in IMAGE_EXTENSIONS}
+    developed = {file.stem for file in files if file.suffix in PICTURE_SUFFIXES}
     # Of both kinds beside one photograph the .tem, which sorts later, is kept.
-    landmarks = {
-        file.stem.casefold(): file for file in files if file.extension in LANDMARK_EXTENSIONS
-    }
+    landmarks = {file.stem.casefold(): file for file in files if file.suffix in LANDMARK_SUFFIXES}
     named: list[tuple[str, File]] = []
     passed_over = []
     for file in files:
-        if file.extension in IMAGE_EXTENSIONS:
+        if file.suffix in PICTURE_SUFFIXES:
             if not _peek(file, lambda start: CONTACT_SHEET_MARK.encode() in start.read(128)):
                 named.append((file.stem, file))
-        elif file.extension in _RAW_EXTENSIONS:
+        elif file.suffix in _RAW_SUFFIXES:
             if file.stem not in developed:
                 named.append((file.stem, file))
-        elif file.extension not in LANDMARK_EXTENSIONS:
+        elif file.suffix not in LANDMARK_SUFFIXES:
             if _peek(file, is_photograph):
                 named.append((file.path, file))
             elif not _NOTES.search(file.path):
                 passed_over.append(file.path)
 
+    if not named:
+        raise InvalidInputError(f"{source} holds no photographs. Give a folder that does.")
     uses = Counter(name for name, _ in named)
     photographs = [
         Photograph(

@@ -71,7 +71,7 @@ def _download(folder: Path) -> None:
             [sys.executable, "-m", "pip", "download", "--retries=1", "--no-input", *_WHEEL],
             cwd=scratch,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             check=False,
         )

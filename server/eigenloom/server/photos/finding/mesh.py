@@ -8,7 +8,7 @@ from eigenloom.server.photos.files.decoding import Picture
 from eigenloom.server.photos.finding.landmark_models import IRIS, MESH
 from eigenloom.server.photos.finding.networks import infer
 
-EYE_CORNERS = ((33, 133), (362, 263))  # each eye's, from left to right as they are seen
+_EYE_CORNERS = ((33, 133), (362, 263))  # each eye's, from left to right as they are seen
 
 # The inputs that the models were trained on: their sides, and the face or eye within them.
 _MESH_SIDE, _MESH_MARGIN = 192, 1.5
@@ -31,7 +31,7 @@ def fit_mesh(picture: Picture, framing: Framing) -> tuple[Floats, float]:
 
 def refit_mesh(picture: Picture, points: Floats) -> tuple[Floats, float]:
     """Fit the mesh again, in the upright frame that its earlier (468, 2) `points` give."""
-    left, right = _eye_centres(points)
+    left, right = as_complex(eye_middles(points))
     direction = (right - left) / abs(right - left)
     upright = as_complex(points) / direction
     low = complex(upright.real.min(), upright.imag.min())
@@ -43,21 +43,20 @@ def refit_mesh(picture: Picture, points: Floats) -> tuple[Floats, float]:
 def settle_mesh(picture: Picture, points: Floats) -> Floats:
     """Fit the (468, 2) mesh again until its eyes stop moving, which is usually at once."""
     for _ in range(_MOST_FITS):
-        earlier, (points, _) = _eye_centres(points), refit_mesh(picture, points)
-        if abs(np.subtract(_eye_centres(points), earlier)).max() < _STILL * eye_distance(points):
+        earlier, (points, _) = eye_middles(points), refit_mesh(picture, points)
+        if np.hypot(*(eye_middles(points) - earlier).T).max() < _STILL * eye_distance(points):
             break
     return points
 
 
 def eye_distance(points: Floats) -> float:
-    left, right = _eye_centres(points)
-    return abs(right - left)
+    return float(np.linalg.norm(np.diff(eye_middles(points), axis=0)))
 
 
 def find_pupils(picture: Picture, points: Floats) -> Floats:
     """Return the (2, 2) pupils of a face with the (468, 2) mesh `points`, the left one first."""
     pupils = []
-    for corners, mirrored in zip(EYE_CORNERS, (False, True), strict=True):
+    for corners, mirrored in zip(_EYE_CORNERS, (False, True), strict=True):
         start, end = as_complex(points[list(corners)])
         step = (end - start) * _IRIS_MARGIN / _IRIS_SIDE
         framing = Framing((start + end) / 2, step, (_IRIS_SIDE, _IRIS_SIDE))
@@ -69,6 +68,6 @@ def find_pupils(picture: Picture, points: Floats) -> Floats:
     return np.concatenate(pupils)
 
 
-def _eye_centres(points: Floats) -> tuple[complex, complex]:
-    left, right = (complex(as_complex(points[list(corners)]).mean()) for corners in EYE_CORNERS)
-    return left, right
+def eye_middles(points: Floats) -> Floats:
+    """Return the (2, 2) points midway between each eye's corners in a (468, 2) mesh."""
+    return np.asarray(points[np.array(_EYE_CORNERS)].mean(axis=1))

@@ -14,7 +14,7 @@ from eigenloom.server.photos.finding.landmark_models import DETECTOR
 from eigenloom.server.photos.finding.mesh import eye_distance, face_framing, fit_mesh, refit_mesh
 from eigenloom.server.photos.finding.networks import infer
 
-LIKE_SIZE = 0.6  # a face with less of the largest one's eye distance is a bystander's
+_LIKE_SIZE = 0.6  # a face with less of the largest one's eye distance is a bystander's
 
 _SIDE = 128
 _HALVINGS = 3  # of the window, after the whole photograph
@@ -55,12 +55,12 @@ def only_face(picture: Picture) -> Floats | None:
             for turn in (1j, -1j, -1):
                 _look(picture, replace(framing, step=framing.step * turn), faces)
         # Smaller windows are needed until a rival of like size could not have been missed.
-        if any(eye_distance(face.points) * LIKE_SIZE > window * _SURELY_SEEN for face in faces):
+        if any(eye_distance(face.points) * _LIKE_SIZE > window * _SURELY_SEEN for face in faces):
             break
     if not faces:
         return None
     sizes = np.array([eye_distance(face.points) for face in faces])
-    if (rivals := (sizes > sizes.max() * LIKE_SIZE).sum()) > 1:
+    if (rivals := (sizes > sizes.max() * _LIKE_SIZE).sum()) > 1:
         raise UnusableError(f"shows {rivals} faces of like size: crop it to one")
     return faces[sizes.argmax()].points
 
