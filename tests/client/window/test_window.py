@@ -9,6 +9,7 @@ from pygame.event import Event
 from eigenloom.client import InvalidInputError, connect
 from eigenloom.client.window import open_window, save_figures
 from eigenloom.client.window.drawing.compositor import Compositor
+from eigenloom.client.window.pen import Pen
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from tests.pictures import assert_same_picture, psnr, true_picture
@@ -189,7 +190,7 @@ def test_after_any_input_the_screen_is_as_if_drawn_afresh_and_canvases_are_true(
         user.send(*chance.choices(events, k=4), wait=n % 50 == 0)
         if n % 50 == 0:
             afresh = pygame.Surface(user.surface.get_size(), depth=32)
-            Compositor(afresh, user.window.layout.scale).paint(user.window.widgets)
+            Compositor(Pen(afresh, user.window.layout.scale)).paint(user.window.widgets)
             assert afresh.get_buffer().raw == user.surface.get_buffer().raw
             for canvas, face in enumerate(user.state.desk.faces):
                 expected = user.state.model.render(face.weights, face.tone)

@@ -4,10 +4,11 @@ Choose a face, an eigenvector or the average, and change it with the sliders. F1
 """
 
 import argparse
-import re
 from pathlib import Path
 
 from eigenloom.client.commands.server_options import add_server_arguments, server_from
+from eigenloom.console import option
+from eigenloom.formats.sizes import parse_size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="F",
         help="the size of type and controls, from 0.5 to 4 (default: grows with the window)",
     )
-    parser.add_argument("--size", type=_size, metavar="WxH", help="the window's size, in pixels")
+    parser.add_argument(
+        "--size", type=option(parse_size), metavar="WxH", help="the window's size, in pixels"
+    )
     parser.add_argument(
         "--folder", type=Path, help="where Save writes pictures (default: the current folder)"
     )
@@ -44,10 +47,3 @@ def run(arguments: argparse.Namespace) -> None:
             size=arguments.size,
             folder=arguments.folder,
         )
-
-
-def _size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{3,4})[xX×](\d{3,4})", text)
-    if not match or int(match[1]) < 640 or int(match[2]) < 360:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 640x360 to 9999x9999")
-    return int(match[1]), int(match[2])

@@ -1,15 +1,15 @@
 """What the user can ask for, carried out against a server without ever waiting for it."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from pathlib import Path
 
 from eigenloom.client import Model, Server
 from eigenloom.client.window.remote.canvases import Follower
 from eigenloom.client.window.remote.enquiries import Enquiries
-from eigenloom.client.window.remote.figures import figure_faces
-from eigenloom.client.window.remote.files import load_faces, save_face
+from eigenloom.client.window.remote.figures import FIGURE_LIST, figure_faces, leading_canvas
+from eigenloom.client.window.remote.files import load_faces, save_face, save_figure
 from eigenloom.client.window.remote.meter import Meter
 from eigenloom.client.window.remote.photographs import examine
 from eigenloom.client.window.remote.worker import Worker
@@ -27,9 +27,8 @@ _MESSAGE_S = 6.0
 _ERROR_S = 12.0
 
 
-def opening_state(model: Model, figure: int) -> State:
-    """Return the paper's Figure 3, 4 or 5. Figure 5's sliders show its first combined face."""
-    return State(model, figure_faces(model, figure), active=2 if figure == 5 else 0)
+def _opening_state(model: Model, figure: int) -> State:
+    return State(model, figure_faces(model, figure), leading_canvas(figure))
 
 
 class Controller:
@@ -45,7 +44,7 @@ class Controller:
         self.running = True
         self._folder, self._wake = folder, wake
         self._states: dict[tuple[str, str], State] = {}
-        self._attach(opening_state(server.model(model or self.models[0]), figure))
+        self._attach(_opening_state(server.model(model or self.models[0]), figure))
         self.worker = Worker(wake, self.complain)
 
     @property
@@ -67,6 +66,8 @@ class Controller:
         match editor.control.name if editor else "":
             case "model":
                 return self.models
+            case "figure":
+                return [*FIGURE_LIST, "Save the five canvases as one picture"]
             case "colour":
                 return list(self.enquiries.colourings)
             case "across" | "up":
@@ -89,7 +90,7 @@ class Controller:
         self.worker.close()
         self._detach()
 
-    def say(self, text: str) -> None:
+    def _say(self, text: str) -> None:
         self.interaction.message = Message(text, False, time.monotonic() + _MESSAGE_S)
 
     def complain(self, text: str) -> None:
@@ -158,7 +159,7 @@ class Controller:
 
         def find() -> State:
             model = self.server.model(name)
-            return self._states.get((model.name, model.hash)) or opening_state(model, 3)
+            return self._states.get((model.name, model.hash)) or _opening_state(model, 3)
 
         def show(state: State) -> None:
             if state is not self.state:
@@ -170,18 +171,24 @@ class Controller:
         self.interaction.editor = self.interaction.focus = None
         self.worker.submit(find, show)
 
+    def show_figure(self, figure: int) -> None:
+        """Put one of the paper's figures on the canvases."""
+        state = self.state
+
+        def show(shown: Sequence[Face]) -> None:
+            state.place(dict(enumerate(shown)))
+            state.select(leading_canvas(figure))
+
+        self.worker.submit(lambda: figure_faces(state.model, figure), show)
+
     def save(self) -> None:
         """Write each checked canvas to a new file."""
-        state, targets, folder = self.state, self.state.targets, self._folder
+        model, targets, folder = self.state.model, self.state.targets, self._folder
+        self._write(lambda faces: [p for n in targets for p in save_face(model, faces[n], folder)])
 
-        def write() -> None:
-            shown = [state.desk.faces[canvas] for canvas in targets]
-            self.worker.submit(
-                lambda: [p.name for face in shown for p in save_face(state.model, face, folder)],
-                lambda names: self.say(f"Saved {', '.join(names)} in {folder}"),
-            )
-
-        self.worker.after(write)
+    def save_figure(self) -> None:
+        """Write all the canvases to one new file."""
+        self._write(partial(save_figure, self.state.model, folder=self._folder))
 
     def load(self, paths: list[Path]) -> None:
         """Restore one saved face to the checked canvases, or several from the first canvas on.
@@ -201,13 +208,13 @@ class Controller:
             if first:
                 state.show_photograph(first, targets)
             if len(photographs) > 1:
-                self.say(f"One photograph is shown at a time: this is {photographs[0].name}.")
+                self._say(f"One photograph is shown at a time: this is {photographs[0].name}.")
             if len(loaded) == 1:
                 state.place(dict.fromkeys(targets, loaded[0]))
             elif loaded:
                 state.place(dict(zip(visible, loaded, strict=False)))
             if len(loaded) > len(visible):
-                self.say(f"There is room for the first {len(visible)} of these faces.")
+                self._say(f"There is room for the first {len(visible)} of these faces.")
 
         self.worker.submit(read, show)
 
@@ -240,6 +247,15 @@ class Controller:
         """Change the canvases that are checked now, after any face that is still on its way."""
         state, targets = self.state, self.state.targets
         self.worker.after(lambda: state.change(change, targets=targets, run=run))
+
+    def _write(self, write: Callable[[Sequence[Face]], list[Path]]) -> None:
+        """Save what the canvases hold, once any face that is on its way has come."""
+        state = self.state
+
+        def report(paths: list[Path]) -> None:
+            self._say(f"Saved {', '.join(path.name for path in paths)} in {self._folder}")
+
+        self.worker.after(lambda: self.worker.submit(partial(write, state.desk.faces), report))
 
     def _drop_hidden_focus(self) -> None:
         """Keys must not go on to a control that another page or view has taken off the screen."""

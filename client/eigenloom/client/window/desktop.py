@@ -1,7 +1,9 @@
 """What the window needs of the operating system's desktop."""
 
+import ctypes
 import os
 import sys
+import threading
 
 import pygame
 
@@ -10,16 +12,25 @@ from eigenloom.client.window.layout import DESIGN_SIZE, Box
 from eigenloom.client.window.pen import Pen
 from eigenloom.errors import EigenloomError
 
+_HINTS = {
+    # Windows would otherwise enlarge the window as a bitmap, blurring type and dots.
+    "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",
+    "SDL_IME_SHOW_UI": "1",  # an input method's own list of words
+    "SDL_MAC_CTRL_CLICK_EMULATE_RIGHT_CLICK": "1",
+    "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",
+    "SDL_VIDEO_ALLOW_SCREENSAVER": "1",
+}
+
 
 def has_display() -> bool:
     """Return whether there is a desktop to open a window on."""
+    if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
+        raise EigenloomError("macOS opens windows only on the main thread. Call this from there.")
     named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")))
     if sys.platform not in ("win32", "darwin") and not named:
         return False
-    # Windows would otherwise enlarge the window as a bitmap, blurring type and dots.
-    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
-    os.environ.setdefault("SDL_VIDEO_ALLOW_SCREENSAVER", "1")
-    os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+    for name, value in _HINTS.items():
+        os.environ.setdefault(name, value)
     try:
         pygame.display.init()
     except pygame.error:
@@ -41,11 +52,26 @@ def open_screen(size: tuple[int, int] | None, scale: float | None) -> pygame.Sur
     return pygame.display.set_mode(size or _opening_size(scale), pygame.RESIZABLE)
 
 
+def system_scale() -> float:
+    """Return by how much the user has Windows enlarge text. Other systems enlarge the window."""
+    if sys.platform == "win32":
+        return float(ctypes.windll.user32.GetDpiForSystem()) / 96
+    return 1.0
+
+
+def clipboard_text() -> str:
+    pygame.scrap.init()
+    content = pygame.scrap.get("text/plain;charset=utf-8") or b""
+    # Whatever the type says, pygame hands over Windows' own text, with what follows its end.
+    text = content.decode("utf-16-le" if sys.platform == "win32" else "utf-8", "replace")
+    return text.partition("\0")[0]
+
+
 def _opening_size(scale: float | None) -> tuple[int, int]:
     """Return a size that leaves room on the desktop for its own bars."""
     desktop = pygame.display.get_desktop_sizes()[0]
     most = min(desktop[0] / DESIGN_SIZE[0], desktop[1] * 0.92 / DESIGN_SIZE[1])
-    zoom = min(scale or max(most * 0.9, 1), most)
+    zoom = min(scale or max(most * 0.9, system_scale()), most)
     return round(DESIGN_SIZE[0] * zoom), round(DESIGN_SIZE[1] * zoom)
 
 

@@ -1,19 +1,20 @@
 """Antialiased type and shapes. Each is drawn large, shrunk once and kept."""
 
+import math
 from bisect import bisect_right
-from functools import lru_cache
-from pathlib import Path
+from functools import cache, lru_cache
 
 import pygame
 
 from eigenloom.client.window.layout import Box
 from eigenloom.client.window.theme import Align, Colour, Type
+from eigenloom.client.window.typefaces import runs
 
 # SDL puts each glyph on a whole pixel, which spaces small type unevenly, and it has no smooth
 # shapes at all.
 _OVERSAMPLING = 4
+_EVEN_SIZE = 36  # pixels: type as large as this is spaced evenly enough
 _CAPITAL_HEIGHT = 0.727  # of Inter, as a share of its size
-_FONTS = Path(__file__).with_name("fonts")
 
 Points = tuple[tuple[float, float], ...]
 
@@ -25,20 +26,23 @@ class Pen:
         pygame.font.init()
         self.surface = surface
         self.scale = scale
-        self._fonts: dict[Type, pygame.font.Font] = {}
+        self._font = cache(pygame.font.Font)
+        self._width = lru_cache(maxsize=4096)(self._measure)
         self._line = lru_cache(maxsize=2048)(self._render_line)
 
     def px(self, length: float) -> int:
         return max(round(length * self.scale), 1)
 
     def width(self, text: str, type: Type) -> int:
-        return -(-self._font(type).size(_printable(text))[0] // _OVERSAMPLING)
+        return self._width(text, type)
 
-    def shortened(self, text: str, type: Type, width: int) -> str:
-        """Return `text`, ending in an ellipsis if it is wider than `width`."""
+    def shortened(self, text: str, type: Type, width: int, *, keep_end: bool = False) -> str:
+        """Return `text`, with an ellipsis at its end or in its middle if it is too wide."""
         if self.width(text, type) <= width:
             return text
-        return text[: self._fitting(text, type, width - self.width("…", type))].rstrip() + "…"
+        kept = self._fitting(text[::-1], type, width // 2) if keep_end else 0
+        end = "…" + text[len(text) - kept :].lstrip()
+        return text[: self._fitting(text, type, width - self.width(end, type))].rstrip() + end
 
     def wrapped(self, text: str, type: Type, width: int) -> list[str]:
         lines = []
@@ -53,13 +57,13 @@ class Pen:
 
     def text(self, box: Box, text: str, colour: Colour, type: Type, align: Align = "left") -> None:
         """Write one line, with its capitals centred between the top and bottom of `box`."""
-        if not text:
-            return
-        line, ascent = self._line(text, colour, type, box.width)
-        spare = box.width - line.get_width()
+        text = self.shortened(text, type, box.width)
+        spare = box.width - self.width(text, type)
         x = box.x + {"left": 0, "centre": spare // 2, "right": spare}[align]
         baseline = box.y + int((box.height + type.size * self.scale * _CAPITAL_HEIGHT + 1) / 2)
-        self.surface.blit(line, (x, baseline - ascent))
+        for glyphs, ascent in self._line(text, colour, type):
+            self.surface.blit(glyphs, (x, baseline - ascent))
+            x += glyphs.get_width()
 
     def plate(
         self, box: Box, colour: Colour, radius: float = 0, border: Colour | None = None
@@ -69,7 +73,8 @@ class Pen:
             box, radius = box.inset(self.px(1), self.px(1)), max(radius - 1, 0)
         corner = min(round(radius * self.scale), box.width // 2, box.height // 2)
         # Surface.fill moves a rectangle that starts off the surface, where draw.rect cuts it.
-        for part in (box.inset(corner, 0), box.inset(0, corner)):
+        edge = box.inset(corner, 0)._replace(height=corner)
+        for part in (edge, box.inset(0, corner), edge._replace(y=box.bottom - corner)):
             if part.width > 0 and part.height > 0:
                 self.surface.fill(colour, self.surface.get_clip().clip(part))
         if corner > 0:
@@ -90,50 +95,53 @@ class Pen:
         ends = range(1, min(len(text), max(width, 0)) + 1)
         return bisect_right(ends, width, key=lambda end: self.width(text[:end], type))
 
-    def _font(self, type: Type) -> pygame.font.Font:
-        if type not in self._fonts:
-            path = _FONTS / f"Inter-{'SemiBold' if type.bold else 'Regular'}.otf"
-            self._fonts[type] = pygame.font.Font(path, self.px(type.size * _OVERSAMPLING))
-        return self._fonts[type]
+    def _fineness(self, type: Type) -> int:
+        """Return how many times too large to draw type."""
+        return min(max(math.ceil(_EVEN_SIZE / self.px(type.size)), 2), _OVERSAMPLING)
+
+    def _runs(self, text: str, type: Type) -> list[tuple[pygame.font.Font, str]]:
+        size = self.px(type.size * self._fineness(type))
+        return [(self._font(file, size), run) for file, run in runs(text, bold=type.bold)]
+
+    def _measure(self, text: str, type: Type) -> int:
+        fine = self._fineness(type)
+        return sum(math.ceil(font.size(run)[0] / fine) for font, run in self._runs(text, type))
 
     def _render_line(
-        self, text: str, colour: Colour, type: Type, width: int
-    ) -> tuple[pygame.Surface, int]:
-        font = self._font(type)
-        # The space keeps a line of nothing but combining marks from having no width.
-        glyphs = font.render(_printable(self.shortened(text, type, width)) + " ", True, colour)
-        drop = -font.get_ascent() % _OVERSAMPLING  # puts the baseline between two rows of pixels
-        size = (
-            max(self.width(self.shortened(text, type, width), type), 1),
-            -(-(glyphs.get_height() + drop) // _OVERSAMPLING),
-        )
-        large = _clear(size, colour)
-        large.blit(glyphs, (0, drop), special_flags=pygame.BLEND_RGBA_MAX)
-        ascent = (font.get_ascent() + drop) // _OVERSAMPLING
-        return pygame.transform.smoothscale(large, size), ascent
+        self, text: str, colour: Colour, type: Type
+    ) -> list[tuple[pygame.Surface, int]]:
+        """Return a picture of each run of the text, and its height above the baseline."""
+        fine, line = self._fineness(type), []
+        for font, run in self._runs(text, type):
+            # The space leaves room to round the width up. The blank rows that are cut from the
+            # top put the baseline between two rows of pixels.
+            glyphs, (ascent, cut) = (
+                font.render(run + " ", True, colour),
+                divmod(font.get_ascent(), fine),
+            )
+            width, height = max(self.width(run, type), 1), (glyphs.get_height() - cut) // fine
+            large = glyphs.subsurface(glyphs.get_rect().clip(0, cut, width * fine, height * fine))
+            line.append((pygame.transform.smoothscale(large, (width, height)), ascent))
+        return line
 
 
-def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-
-
-def _clear(size: tuple[int, int], colour: Colour) -> pygame.Surface:
-    """Return an oversampled, transparent surface. Its colour keeps edges from going dark."""
-    large = pygame.Surface((size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING), pygame.SRCALPHA)
+def _clear(side: int, colour: Colour) -> pygame.Surface:
+    """Return an oversampled, transparent square. Its colour keeps edges from going dark."""
+    large = pygame.Surface((side * _OVERSAMPLING, side * _OVERSAMPLING), pygame.SRCALPHA)
     large.fill((*colour, 0))
     return large
 
 
 @lru_cache(maxsize=256)
 def _disc(side: int, colour: Colour) -> pygame.Surface:
-    large = _clear((side, side), colour)
+    large = _clear(side, colour)
     pygame.draw.circle(large, colour, large.get_rect().center, large.get_width() / 2)
     return pygame.transform.smoothscale(large, (side, side))
 
 
 @lru_cache(maxsize=64)
 def _stroke(side: int, points: Points, colour: Colour) -> pygame.Surface:
-    large = _clear((side, side), colour)
+    large = _clear(side, colour)
     reach = large.get_width()
     path = [(x * reach, y * reach) for x, y in points]
     pygame.draw.lines(large, colour, False, path, round(reach * 0.16))

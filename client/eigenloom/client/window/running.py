@@ -8,16 +8,16 @@ import pygame
 from PIL import Image
 
 from eigenloom.client import Server
-from eigenloom.client.window.desktop import open_screen
+from eigenloom.client.window.desktop import open_screen, system_scale
 from eigenloom.client.window.layout import SMALLEST_SCALE
+from eigenloom.client.window.remote.figures import FIGURES
 from eigenloom.client.window.remote.meter import METER_PERIOD_S
 from eigenloom.client.window.window import Window
 from eigenloom.errors import InvalidInputError, ServerUnavailableError
 from eigenloom.formats.files import replacing
 
-FIGURES = (3, 4, 5)
-
 _LARGEST_SCALE = 4
+_SIZES = (640, 360), (9999, 9999)
 _FRAME_S = 1 / 120
 _IDLE_POLL_S = 1 / 20
 _ALERT_S = 2.0  # after input, for how long more of it is looked for every frame
@@ -45,35 +45,43 @@ def open_window(
         raise InvalidInputError(
             f"A scale of {scale:g} is out of range: give {SMALLEST_SCALE} to {_LARGEST_SCALE}."
         )
+    if size and not all(
+        least <= side <= most for side, least, most in zip(size, *_SIZES, strict=True)
+    ):
+        asked, least, most = ("{}x{}".format(*each) for each in (size, *_SIZES))
+        raise InvalidInputError(f"A window of {asked} is out of range: give {least} to {most}.")
     window = Window(server, model=model, figure=figure or 3, scale=scale, folder=folder)
     with closing(window):
         try:
-            window.draw_on(open_screen(size, scale))
-            run(window)
+            window.draw_on(open_screen(size, scale), system_scale())
+            _run(window)
         finally:
             pygame.display.quit()
 
 
-def run(window: Window) -> None:
+def _run(window: Window) -> None:
     """Step the window whenever something happens, until it is closed.
 
     pygame.event.wait looks for input every millisecond, so sleeping here costs less.
     """
     stepped_s = alert_until_s = 0.0
     while window.controller.running:
-        now_s, events = time.monotonic(), pygame.event.get()
+        # On Windows before Python 3.13, time.monotonic moves in steps as long as two frames.
+        now_s, events = time.perf_counter(), pygame.event.get()
         kinds = {event.type for event in events}
         if events:
             alert_until_s = now_s + _ALERT_S
         if kinds & {pygame.WINDOWSIZECHANGED, pygame.VIDEORESIZE}:
-            window.draw_on(pygame.display.get_surface())
+            window.draw_on(pygame.display.get_surface(), system_scale())
         if events or window.news.is_set() or now_s - stepped_s > METER_PERIOD_S:
             stepped_s, changed = now_s, window.step(events)
             if pygame.WINDOWEXPOSED in kinds:
                 pygame.display.flip()
             elif changed:
                 pygame.display.update(changed)
-            time.sleep(max(now_s + _FRAME_S - time.monotonic(), 0))
+            if events and (box := window.typing_box):
+                pygame.key.set_text_input_rect(pygame.Rect(box))
+            time.sleep(max(now_s + _FRAME_S - time.perf_counter(), 0))
         else:
             window.news.wait(_FRAME_S / 2 if now_s < alert_until_s else _IDLE_POLL_S)
 

@@ -1,5 +1,6 @@
 """What can be on screen. A widget is a value: two that are equal look the same."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -40,6 +41,7 @@ class Text(Widget):
     type: Type = theme.BODY
     align: Align = "left"
     dot: Colour | None = None
+    keep_end: bool = False  # long names often differ only there
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Notice(Widget):
 
     text: str
     colour: Colour
+    hangs: bool = False  # from the top left corner instead
 
 
 @dataclass(frozen=True)
@@ -115,3 +118,7 @@ class Picture(Widget):
 def widget_at(widgets: list[Widget], point: tuple[int, int]) -> Widget | None:
     """Return the topmost widget at `point` that answers to the mouse."""
     return next((w for w in reversed(widgets) if w.control and w.box.holds(point)), None)
+
+
+def box_of(widgets: Sequence[Widget], control: Control) -> Box | None:
+    return next((widget.box for widget in widgets if widget.control == control), None)

@@ -9,14 +9,13 @@ from eigenloom.client import Server
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.drawing.compositor import Compositor
 from eigenloom.client.window.drawing.pictures import side_by_side
-from eigenloom.client.window.input import keyboard
-from eigenloom.client.window.input.mouse import Mouse
-from eigenloom.client.window.layout import lay_out
+from eigenloom.client.window.input.events import Events
+from eigenloom.client.window.layout import Box, lay_out, scale_for
+from eigenloom.client.window.pen import Pen
 from eigenloom.client.window.scene.screen import scene
 from eigenloom.client.window.state.choices import Mode, View
 from eigenloom.client.window.state.sliders import SLIDERS_PER_PAGE
-from eigenloom.client.window.widgets import Widget, widget_at
-from eigenloom.errors import EigenloomError
+from eigenloom.client.window.widgets import Widget, box_of, widget_at
 
 
 class Window:
@@ -34,29 +33,32 @@ class Window:
             server, model, figure, (folder or Path()).absolute(), self.news.set
         )
         self.widgets: list[Widget] = []
-        self._scale = scale
-        self._mouse = Mouse(self.controller)
-        self._shift = False
+        self._wanted_scale = scale
+        self._events = Events(self.controller)
+        self._pen: Pen | None = None
         self._laid_out_for: object = None
         self._revealed: int | None = None
 
-    def draw_on(self, surface: pygame.Surface) -> None:
+    def draw_on(self, surface: pygame.Surface, least_scale: float = 0) -> None:
         """Start afresh on `surface`. Needed before the first step, and after a resize."""
-        self._surface = surface
+        scale = scale_for(surface.get_size(), self._wanted_scale, least_scale)
+        if not self._pen or self._pen.scale != scale:  # else it has the type ready
+            self._pen = Pen(surface, scale)
+        self._surface = self._pen.surface = surface
+        self._scale, self._compositor = scale, Compositor(self._pen)
         self._laid_out_for = None
         self._arrange()
-        self._compositor = Compositor(surface, self.layout.scale)
+
+    @property
+    def typing_box(self) -> Box | None:
+        """Where text is being typed."""
+        editor = self.controller.interaction.editor
+        return box_of(self.widgets, editor.control) if editor else None
 
     def step(self, events: list[pygame.event.Event]) -> list[pygame.Rect]:
         """Act on `events` and on what the server has sent. Return the parts that were redrawn."""
         self.news.clear()
-        for event in events:
-            try:
-                self._handle(event)
-            except EigenloomError as error:
-                self.controller.complain(str(error))
-        if dropped := [Path(event.file) for event in events if event.type == pygame.DROPFILE]:
-            self.controller.load(dropped)
+        self._events.handle(events, self.layout, self.widgets)
         self.controller.update()
         self._arrange()
         # Reading a moving canvas's picture is what blends it.
@@ -98,34 +100,3 @@ class Window:
             first = number - 1 - room // 2
         self._revealed = number
         state.scroll_to(first, room)
-
-    def _handle(self, event: pygame.event.Event) -> None:
-        controller, mouse, interaction = self.controller, self._mouse, self.controller.interaction
-        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
-            interaction.point = event.pos
-        elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
-            # pygame.key.get_mods() is ahead of events that waited in the queue.
-            self._shift = bool(event.mod & pygame.KMOD_SHIFT)
-        elif event.type == pygame.WINDOWLEAVE and not interaction.pressed:
-            interaction.point, interaction.hover = (-1, -1), None
-        over = widget_at(self.widgets, point := interaction.point)
-        match event.type:
-            case pygame.QUIT:
-                controller.running = False
-            case pygame.WINDOWFOCUSLOST:  # the button may come up in another window
-                mouse.release(None, shift=False)
-            case pygame.MOUSEMOTION:
-                mouse.move(point, over, shift=self._shift)
-            case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
-                mouse.press(point, over, self.layout, shift=self._shift)
-            case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_RIGHT:
-                mouse.right_click(point, over, self.layout)
-            case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
-                mouse.release(over, shift=self._shift)
-            case pygame.MOUSEWHEEL if not interaction.pressed:
-                # macOS turns the wheel sideways while Shift is held.
-                mouse.wheel(over, self.layout, event.y or -event.x, shift=self._shift)
-            case pygame.KEYDOWN:
-                keyboard.press_key(controller, self.layout, self.widgets, event.key, event.mod)
-            case pygame.TEXTINPUT:
-                keyboard.type_text(controller, event.text)

@@ -16,8 +16,8 @@ from eigenloom.client.window.widgets import (
 class Compositor:
     """Keeps a surface equal to a list of widgets, the later ones on top."""
 
-    def __init__(self, surface: pygame.Surface, scale: float) -> None:
-        self.pen = Pen(surface, scale)
+    def __init__(self, pen: Pen) -> None:
+        self.pen = pen
         self._painted: set[Widget] = set()
         self._pictures: dict[Picture, pygame.Surface] = {}
 

@@ -43,16 +43,22 @@ def _plate(widget: Plate, pen: Pen) -> None:
 
 @draw.register
 def _veil(widget: Veil, pen: Pen) -> None:
-    pen.surface.fill((90, 90, 90), widget.box, special_flags=pygame.BLEND_RGB_MULT)
+    # pygame blends a blit with vector instructions, but a fill one pixel at a time.
+    area = pen.surface.get_clip()
+    band = pygame.Surface((area.width, 16), depth=32)
+    band.fill((90, 90, 90))
+    for y in range(area.top, area.bottom, band.get_height()):
+        pen.surface.blit(band, (area.x, y), special_flags=pygame.BLEND_RGB_MULT)
 
 
 @draw.register
-def _label(widget: Text, pen: Pen) -> None:
+def _text(widget: Text, pen: Pen) -> None:
     box = widget.box
     if widget.dot:
         pen.disc((box.x + pen.px(3), box.centre[1]), 3, widget.dot)
         box = _after(box, pen.px(11))
-    pen.text(box, widget.text, widget.colour, widget.type, widget.align)
+    text = pen.shortened(widget.text, widget.type, box.width, keep_end=widget.keep_end)
+    pen.text(box, text, widget.colour, widget.type, widget.align)
 
 
 @draw.register
@@ -67,6 +73,8 @@ def _notice(widget: Notice, pen: Pen) -> None:
     width = max((pen.width(line, theme.BODY) for line in lines), default=0) + 2 * margin[0]
     height = len(lines) * pen.px(17) + 2 * margin[1]
     box = widget.box.centred(width, height)._replace(y=widget.box.bottom - height)
+    if widget.hangs:
+        box = box._replace(x=widget.box.x, y=widget.box.y)
     pen.plate(box, theme.WELL, 7, widget.colour)
     _lines(pen, box.inset(*margin), lines, theme.TEXT)
 
@@ -115,12 +123,13 @@ def _field(widget: Field, pen: Pen) -> None:
         side = pen.px(11)
         box = box._replace(width=box.width - side)
         pen.stroke(Box(box.right, box.centre[1] - side // 2, side, side), _DOWN, theme.QUIET)
-    if not (widget.editor.text if widget.editor else widget.text):
+    if not (widget.editor.text + widget.editor.composing if widget.editor else widget.text):
         pen.text(box, widget.placeholder, theme.DISABLED, theme.BODY)
     if widget.editor:
         _editor(pen, box, widget.editor, theme.BODY)
     else:
-        pen.text(box, widget.text, theme.TEXT, theme.BODY)
+        text = pen.shortened(widget.text, theme.BODY, box.width, keep_end=True)
+        pen.text(box, text, theme.TEXT, theme.BODY)
 
 
 @draw.register
@@ -159,7 +168,9 @@ def _readout(widget: Readout, pen: Pen) -> None:
 
 def _editor(pen: Pen, box: Box, editor: Editor, type: theme.Type) -> None:
     """Draw text that is being typed, scrolled so that the caret shows."""
-    outer = pen.surface.get_clip()
+    outer, unfinished = pen.surface.get_clip(), pen.width(editor.composing, type)
+    if editor.composing:
+        editor = editor.typed(editor.composing)
     pen.surface.set_clip(outer.clip(box.inset(0, -pen.px(2))))
     caret = pen.width(editor.text[: editor.caret], type)
     hidden = 0 if editor.selected else max(caret + pen.px(1) - box.width, 0)
@@ -168,6 +179,7 @@ def _editor(pen: Pen, box: Box, editor: Editor, type: theme.Type) -> None:
         pen.plate(line, theme.SELECTION)
     else:
         pen.plate(line._replace(x=line.x + caret, width=pen.px(1)), theme.ACCENT)
+    pen.plate(Box(line.x + caret - unfinished, line.bottom, unfinished, pen.px(1)), theme.ACCENT)
     pen.text(line, editor.text, theme.TEXT, type)
     pen.surface.set_clip(outer)
 

@@ -17,7 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _POOL = ThreadPoolExecutor(thread_name_prefix="eigenloom-pictures")
-_PATTERN_CELLS = 256
+_PATTERN_CELLS = 128
 _GREYS = [(level, level, level) for level in range(256)]
 _SIXTEEN_GREYS = [_GREYS[round(level / 17) * 17] for level in range(256)]
 
@@ -40,6 +40,8 @@ def picture_surface(
         surface = _surface(_resized(_grey(pixels), size))
         surface.set_palette(_SIXTEEN_GREYS)
         return surface
+    if size == pixels.shape[1::-1]:
+        return _surface(pixels)
     if pixels.ndim == 2 or size[0] >= pixels.shape[1]:
         return _surface(_resized(pixels, size))
     # SDL averages areas several times as fast as Pillow, given four bytes a pixel.

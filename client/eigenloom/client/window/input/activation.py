@@ -56,6 +56,8 @@ def activate(controller: Controller, control: Control) -> None:
             controller.turn_page(1 if control.name == "next" else -1)
         case "save":
             controller.save()
+        case "save figure":
+            controller.save_figure()
         case "help":
             controller.interaction.help = not controller.interaction.help
         case "quit":

@@ -1,8 +1,10 @@
 """What typing in a field, or picking from its list, does."""
 
+import os
 from pathlib import Path
 
 from eigenloom.client.window.controller import Controller
+from eigenloom.client.window.remote.figures import FIGURE_LIST
 from eigenloom.client.window.state import fields
 from eigenloom.client.window.state.interaction import MENUS, Control
 from eigenloom.errors import EigenloomError, InvalidInputError
@@ -59,6 +61,10 @@ def pick(controller: Controller, name: str) -> None:
         controller.open_model(name)
     elif name not in controller.offered:
         raise InvalidInputError(f"“{name}” is not on the list. Type less of it, to see what is.")
+    elif field == "figure" and name in FIGURE_LIST:
+        controller.show_figure(FIGURE_LIST[name])
+    elif field == "figure":
+        controller.save_figure()
     elif field == "colour":
         state.choices.colour = name
     else:
@@ -76,7 +82,8 @@ def _enter(controller: Controller, control: Control, text: str, *, untouched: bo
     elif not text:
         return
     elif control.name == "file":
-        controller.examine(Path(text.strip("\"'")))
+        # Path.expanduser would raise on a name such as ~1.jpg.
+        controller.examine(Path(os.path.expanduser(text.strip("\"'"))))  # noqa: PTH111
     elif control.name == "face":
         # The field shows a number, which must stay one even if a face has it as a name.
         controller.choose_face(model.find(f"#{text}" if untouched and text.isdecimal() else text))

@@ -1,10 +1,12 @@
 """What the keys do."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pygame
 
 from eigenloom.client.window.controller import Controller
+from eigenloom.client.window.desktop import clipboard_text
 from eigenloom.client.window.input import editing
 from eigenloom.client.window.input.activation import activate
 from eigenloom.client.window.input.mouse import FINE, STEP_SD
@@ -20,6 +22,7 @@ _LETTERS = {
     "s": "subset",
     "a": "average",
     "r": "random",
+    "p": "figure",
     "t": "tone",
     "l": "live",
     "d": "display",
@@ -33,6 +36,7 @@ _COMMANDS = {
     pygame.K_q: "quit",
     pygame.K_w: "quit",
 }
+_SHIFTED_COMMANDS = {pygame.K_z: "redo", pygame.K_s: "save figure"}
 _VIEWS = (pygame.K_F2, pygame.K_F3, pygame.K_F4, pygame.K_F5, pygame.K_F6, pygame.K_F7)
 _ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _ACROSS = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1}
@@ -66,14 +70,21 @@ def type_text(controller: Controller, text: str) -> None:
         activate(controller, Control("mode", (list(Mode).index(state.mode) + 1) % len(Mode)))
 
 
+def compose(controller: Controller, text: str) -> None:
+    """Show what an input method is in the middle of."""
+    if editor := controller.interaction.editor:
+        controller.interaction.editor = replace(editor, composing=text)
+
+
 def press_key(
     controller: Controller, layout: Layout, widgets: Sequence[Widget], code: int, modifiers: int
 ) -> None:
     interaction, focus = controller.interaction, controller.interaction.focus
     shift = bool(modifiers & pygame.KMOD_SHIFT)
     # Windows reports AltGr as Ctrl with Alt.
-    command = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META) and not modifiers & pygame.KMOD_ALT
-    if interaction.pressed:
+    command = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not modifiers & pygame.KMOD_ALT
+    # macOS passes on the keys that work an input method, such as the Enter that takes its word.
+    if interaction.pressed or (interaction.editor and interaction.editor.composing):
         return
     if command:
         _command(controller, code, shift)
@@ -111,12 +122,14 @@ def _command(controller: Controller, code: int, shift: bool) -> None:
     interaction = controller.interaction
     if code == pygame.K_a and interaction.editor:
         interaction.edit(interaction.editor.control, interaction.editor.text)
+    elif code == pygame.K_v and interaction.editor:
+        type_text(controller, " ".join(clipboard_text().splitlines()))
     elif pygame.K_1 <= code <= pygame.K_5:
         interaction.editor = None
         activate(controller, Control("canvas", code - pygame.K_1))
     elif code in _COMMANDS:
         interaction.editor = None
-        activate(controller, Control("redo" if shift and code == pygame.K_z else _COMMANDS[code]))
+        activate(controller, Control((shift and _SHIFTED_COMMANDS.get(code)) or _COMMANDS[code]))
 
 
 def _edit(controller: Controller, editor: Editor, code: int) -> None:

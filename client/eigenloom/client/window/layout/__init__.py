@@ -7,7 +7,17 @@ from eigenloom.client.window.layout.bands import (
     Layout,
     SliderBoxes,
     lay_out,
+    scale_for,
 )
 from eigenloom.client.window.layout.box import Box
 
-__all__ = ["DESIGN_SIZE", "DOTS", "SMALLEST_SCALE", "Box", "Layout", "SliderBoxes", "lay_out"]
+__all__ = [
+    "DESIGN_SIZE",
+    "DOTS",
+    "SMALLEST_SCALE",
+    "Box",
+    "Layout",
+    "SliderBoxes",
+    "lay_out",
+    "scale_for",
+]

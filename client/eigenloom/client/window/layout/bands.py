@@ -11,6 +11,7 @@ DESIGN_SIZE = (1280, 720)
 SMALLEST_SCALE = 0.5
 DOTS = 4  # a monochrome pixel is this many dots wide and high
 
+_SCALE_STEP = 1 / 16
 _MARGIN = 16
 _CAPTION = 46
 _CAPTION_WIDTH = 210
@@ -19,17 +20,18 @@ _GAP = ""  # in a row: the entry that takes up the width left over
 
 # Name, width, and the space after it.
 _TOOLBAR = (
-    ("model", 204, 16),
-    ("face", 116, 6),
-    ("eigenvector", 146, 6),
-    ("subset", 160, 6),
-    ("average", 74, 6),
-    ("random", 74, 0),
+    ("model", 192, 12),
+    ("face", 104, 6),
+    ("eigenvector", 142, 6),
+    ("subset", 148, 6),
+    ("average", 68, 6),
+    ("random", 68, 6),
+    ("figure", 98, 0),
     (_GAP, 0, 0),
-    ("mode", 234, 16),
-    ("save", 54, 6),
-    ("help", 52, 6),
-    ("quit", 50, 0),
+    ("mode", 216, 12),
+    ("save", 48, 4),
+    ("help", 46, 4),
+    ("quit", 44, 0),
 )
 _PANEL_BAR = (
     ("view", 380, 12),
@@ -86,11 +88,15 @@ class Layout:
         return round(length * self.scale)
 
 
-def scale_for(size: tuple[int, int], wanted: float | None) -> float:
-    """Return the scale of type and controls: what is wanted, but no more than fits."""
+def scale_for(size: tuple[int, int], wanted: float | None, least: float = 0) -> float:
+    """Return the scale of type and controls: what is wanted, but no more than fits.
+
+    With none wanted, they grow from `least` half as fast as the window, which leaves the rest to
+    the faces. They do so in steps, so that resizing seldom has to set all the type again.
+    """
     fits = min(size[0] / DESIGN_SIZE[0], size[1] / DESIGN_SIZE[1])
-    # Controls grow half as fast as the window, which leaves the rest to the faces.
-    return max(min(wanted or (1 + fits) / 2, fits), SMALLEST_SCALE)
+    grown = min(max((1 + fits) / 2, least), fits) // _SCALE_STEP * _SCALE_STEP
+    return max(min(wanted or grown, fits), SMALLEST_SCALE)
 
 
 def lay_out(

@@ -40,18 +40,31 @@ def draw_spectrum(model: Model, group: Group, size: tuple[int, int], scale: floa
     heights = (logarithms - powers.low) / (powers.high - powers.low)
     running = np.cumsum(values) / values.sum()
 
-    width, height = size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING
-    image = Image.new("RGB", (width, height), theme.WELL)
-    pen, pitch = ImageDraw.Draw(image), width / len(values)
-    for power in ticks(powers):
-        y = (1 - powers.share(power)) * height
-        pen.line((0, y, width, y), theme.COLUMN, _OVERSAMPLING)
+    image = _bars(heights, [powers.share(power) for power in ticks(powers)], size)
+    image.paste(theme.WARNING, mask=_line(running, size, 2 * scale))
+    return Spectrum(powers, heights, running, np.asarray(image))
+
+
+def _bars(heights: Floats, rules: list[float], size: tuple[int, int]) -> Image.Image:
+    """Draw bars over rules, both given as shares of the height. Only their sides need smoothing."""
+    width, height = size[0] * _OVERSAMPLING, size[1]
+    image = Image.new("L", (width, height))
+    pen, pitch = ImageDraw.Draw(image), width / len(heights)
     gap = pitch / 8 if pitch >= 4 * _OVERSAMPLING else 0
-    for n, share in enumerate(heights):
-        bar = n * pitch + gap, (1 - share) * height, (n + 1) * pitch - gap, height
-        pen.rectangle(bar, theme.MUTED_ACCENT)
-    thickness = round(2 * scale * _OVERSAMPLING)
-    tops = np.maximum((1 - running) * height, thickness / 2)
-    line = [((n + 0.5) * pitch, y) for n, y in enumerate(tops.tolist())]
-    pen.line(line, theme.WARNING, thickness, "curve")
-    return Spectrum(powers, heights, running, np.asarray(image.reduce(_OVERSAMPLING)))
+    for n, share in enumerate(heights.tolist()):
+        pen.rectangle((n * pitch + gap, (1 - share) * height, (n + 1) * pitch - gap, height), 255)
+    plot = Image.new("RGB", size, theme.WELL)
+    for y in (round((1 - share) * height) for share in rules):
+        plot.paste(theme.COLUMN, (0, y, size[0], y + 1))
+    plot.paste(theme.MUTED_ACCENT, mask=image.reduce((_OVERSAMPLING, 1)))
+    return plot
+
+
+def _line(shares: Floats, size: tuple[int, int], thickness: float) -> Image.Image:
+    """Return the mask of a line through each bar's middle, at `shares` of the height."""
+    width, height, thick = (round(length * _OVERSAMPLING) for length in (*size, thickness))
+    image = Image.new("L", (width, height))
+    across = (np.arange(len(shares)) + 0.5) * width / len(shares)
+    points = np.column_stack([across, np.maximum((1 - shares) * height, thick / 2)])
+    ImageDraw.Draw(image).line(points.ravel().tolist(), 255, thick)
+    return image.reduce(_OVERSAMPLING)

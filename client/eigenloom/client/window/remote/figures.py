@@ -15,6 +15,18 @@ from eigenloom.client.window.state.faces import (
 )
 from eigenloom.client.window.state.groups import groups_of
 
+FIGURES = {
+    3: "five learned faces",
+    4: "the first five eigenvectors",
+    5: "two eigenvectors, and their sums",
+}
+FIGURE_LIST = {f"Figure {number}: {shows}": number for number, shows in FIGURES.items()}
+
+
+def leading_canvas(figure: int) -> int:
+    """Return the canvas whose sliders say most. In Figure 5 it is the first combined face."""
+    return 2 if figure == 5 else 0
+
 
 def figure_faces(model: Model, figure: int) -> tuple[Face, ...]:
     """Return the five faces of the paper's Figure 3, 4 or 5. Figure 3 asks the server.

@@ -1,15 +1,15 @@
 """Canvases to files, and dropped files to faces."""
 
-import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from eigenloom.client import InvalidInputError, Model, SavedWeights
+from eigenloom.client.window.plots.figure import draw_figure
 from eigenloom.client.window.state.faces import CANVASES, Face, chosen
+from eigenloom.formats.files import LANDMARK_SUFFIXES, replacing, safe_stem
 
 _TABLES = {".csv", ".tsv", ".txt", ".npy", ".xlsx", ".xls", ".ods"}
-_LANDMARKS = {".tem", ".pts"}  # the library finds these beside their photograph
 
 
 def saved_suffixes(model: Model) -> tuple[str, ...]:
@@ -18,16 +18,22 @@ def saved_suffixes(model: Model) -> tuple[str, ...]:
 
 
 def save_face(model: Model, face: Face, folder: Path) -> list[Path]:
-    """Write `face` under a name, made from its caption, that no file in `folder` has."""
-    words = f"{model.name[:40]} {face.caption[0][:40]}".lower()
-    stem = "-".join(re.findall(r"\w+", words))
-    stems = (stem if n == 1 else f"{stem}_{n}" for n in count(1))
-    sets = ([folder / (stem + suffix) for suffix in saved_suffixes(model)] for stem in stems)
-    picture, *landmarks = next(paths for paths in sets if not any(map(Path.exists, paths)))
+    """Write `face` under a name made from its caption."""
+    picture, *landmarks = _new_paths(folder, (model.name, face.caption[0]), saved_suffixes(model))
     model.save(picture, face.weights, tone=face.tone)
     for path in landmarks:
         model.save_landmarks(path, face.weights)
     return [picture, *landmarks]
+
+
+def save_figure(model: Model, faces: Sequence[Face], folder: Path) -> list[Path]:
+    """Write `faces` side by side, in one picture."""
+    pictures = [model.render(face.weights, face.tone) for face in faces]
+    figure = draw_figure(pictures, [face.caption for face in faces], model.credit)
+    paths = _new_paths(folder, (model.name, "figure"), (".png",))
+    with replacing(paths[0]) as partial:
+        figure.save(partial, "PNG", compress_level=3)
+    return paths
 
 
 def load_faces(model: Model, paths: Sequence[Path]) -> tuple[list[Face], list[Path]]:
@@ -36,7 +42,8 @@ def load_faces(model: Model, paths: Sequence[Path]) -> tuple[list[Face], list[Pa
     Only the first are read: enough to tell whether the canvases have room.
     """
     faces, photographs = [], []
-    kept = [path for path in paths if path.suffix.lower() not in _LANDMARKS]
+    # The library finds landmarks beside their photograph.
+    kept = [path for path in paths if path.suffix.lower() not in LANDMARK_SUFFIXES]
     if not kept:
         raise InvalidInputError(f"{paths[0].name} holds landmarks. Drop the photograph beside it.")
     for path in kept[: CANVASES + 1]:
@@ -47,6 +54,14 @@ def load_faces(model: Model, paths: Sequence[Path]) -> tuple[list[Face], list[Pa
             note = "from a file" if len(saved.weights) == 1 else f"row {row} of a file"
             faces.append(chosen(path.stem, note, weights, saved.tone))
     return faces, photographs
+
+
+def _new_paths(folder: Path, words: Sequence[str], suffixes: Sequence[str]) -> list[Path]:
+    """Return a path with each suffix, under a name that no such file in `folder` has."""
+    stem = "_".join(filter(None, map(safe_stem, words))).lower().replace("_", "-") or "face"
+    stems = (stem if n == 1 else f"{stem}_{n}" for n in count(1))
+    sets = ([folder / (stem + suffix) for suffix in suffixes] for stem in stems)
+    return next(paths for paths in sets if not any(map(Path.exists, paths)))
 
 
 def _saved(model: Model, path: Path) -> SavedWeights | None:

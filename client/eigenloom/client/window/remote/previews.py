@@ -3,6 +3,7 @@
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -26,24 +27,26 @@ class Previews(Generic[Subject]):
     ) -> None:
         self.worker = Worker(wake, self._failed)
         self._fetch = fetch
-        self._pictures: OrderedDict[tuple[Subject, int], Pixels] = OrderedDict()
+        self._pictures: OrderedDict[Subject, Pixels] = OrderedDict()
+        self._heights: dict[Subject, int] = {}  # as asked for: a small model's come smaller
         self._retry_at_s = 0.0
 
     def get(
         self, subjects: Sequence[Subject], height: int, *, ask: bool = True
     ) -> list[Pixels | None]:
-        """Return the pictures that have arrived, and `ask` for the others."""
-        missing = [each for each in subjects if (each, height) not in self._pictures][:_BATCH]
-        if ask and missing and not self.worker.pending and time.monotonic() >= self._retry_at_s:
-            keys = [(each, height) for each in missing]
+        """Return the pictures that have arrived, and `ask` for those missing or too small."""
+        wanted = [each for each in subjects if self._heights.get(each, 0) < height][:_BATCH]
+        if ask and wanted and not self.worker.pending and time.monotonic() >= self._retry_at_s:
             self.worker.submit(
-                lambda: self._fetch(missing, height),
-                lambda stack: self._pictures.update(zip(keys, stack, strict=True)),
+                lambda: self._fetch(wanted, height), partial(self._keep, wanted, height)
             )
-        found = [self._pictures.get((each, height)) for each in subjects]
+        return [self._pictures.get(each) for each in subjects]
+
+    def _keep(self, subjects: list[Subject], height: int, stack: Pixels) -> None:
+        for subject, picture in zip(subjects, stack, strict=True):
+            self._pictures[subject], self._heights[subject] = picture, height
         while len(self._pictures) > _KEPT:
-            self._pictures.popitem(last=False)
-        return found
+            del self._heights[self._pictures.popitem(last=False)[0]]
 
     def _failed(self, _: str) -> None:
         # The canvases and the status line already say what is wrong.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from eigenloom.client.window import theme
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.scene.readings import keys_text
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.widgets import Paragraph, Plate, Text, Veil, Widget
 
@@ -18,7 +19,7 @@ _HELP = (
         ("A", "Average face"),
         ("R", "Random face"),
         ("M", "Another model"),
-        ("Ctrl+S", "Save as PNG"),
+        ("P", "The paper's figures"),
         ("Drop a PNG", "Restore its weights"),
         ("Drop a photo", "Reconstruct and recognise it"),
     ),
@@ -44,7 +45,8 @@ _HELP = (
         ("T", "Natural or stretch tone"),
         ("V", "Full, 16 levels, monochrome"),
         ("Drag", "Pan, in monochrome"),
-        ("F1, ?", "This help"),
+        ("Ctrl+S", "Save those checked"),
+        ("Ctrl+Shift+S", "Save all as one picture"),
         ("Ctrl+Q", "Quit"),
     ),
 )
@@ -58,7 +60,7 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
     yield Plate(card, theme.BAR, 12, theme.TRACK)
     line = inside._replace(height=px(24))
     yield Text(line, "Eigenloom", theme.TEXT, theme.HEADING)
-    yield Text(line, "Esc closes this", theme.FAINT, theme.BODY, "right")
+    yield Text(line, "F1 or ? opens this, and Esc closes it", theme.FAINT, theme.BODY, "right")
     summary = "A face is a weighted sum of eigenvectors. Choose one, then move its weights."
     yield Text(line._replace(y=line.bottom), summary, theme.QUIET)
     columns = line._replace(y=line.y + px(66)).columns(len(_HELP), px(20))
@@ -66,7 +68,7 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         yield Text(column, str(title), theme.TEXT, theme.STRONG)
         for n, row in enumerate(rows, 1):
             keys = column._replace(y=column.y + n * px(24), width=px(108))
-            yield Text(keys, row[0], theme.ACCENT)
+            yield Text(keys, keys_text(row[0]), theme.ACCENT)
             yield Text(keys._replace(x=keys.right, width=column.right - keys.right), row[1])
     foot = Box(inside.x, inside.y + px(346), inside.width, px(1))
     yield Plate(foot, theme.CONTROL)

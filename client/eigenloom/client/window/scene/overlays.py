@@ -10,9 +10,9 @@ from eigenloom.client.window.scene import help_card, readings
 from eigenloom.client.window.scene.controls import button
 from eigenloom.client.window.state.choices import View
 from eigenloom.client.window.state.faces import describe_face
-from eigenloom.client.window.state.interaction import Control
+from eigenloom.client.window.state.interaction import Control, Message
 from eigenloom.client.window.state.sliders import place_in_group
-from eigenloom.client.window.widgets import Notice, Picture, Plate, Text, Widget
+from eigenloom.client.window.widgets import Notice, Picture, Plate, Text, Widget, box_of
 
 _MENU_ROWS = 12
 
@@ -27,11 +27,23 @@ def overlays(controller: Controller, layout: Layout, under: Sequence[Widget]) ->
         yield from _slider_card(controller, layout, hover.item)
     elif hover and hover.name == "thumbnail" and not interaction.editor:
         yield from _face_card(controller, layout, hover.item)
-    yield from _menu(controller, layout, under)
+    field = box_of(under, interaction.editor.control) if interaction.editor else None
+    if field:
+        yield from _menu(controller, layout, field)
     if message and message.text != str(controller.refusal):
-        box = layout.window.centred(layout.px(760), layout.px(90))
-        box = box._replace(y=layout.bands["status"].y - layout.px(22) - box.height)
-        yield Notice(box, message.text, theme.ERROR if message.error else theme.GOOD)
+        yield _message(message, layout, field)
+
+
+def _message(message: Message, layout: Layout, field: Box | None) -> Widget:
+    """A mistake in a field of the toolbar is told under it, and all else at the foot."""
+    px, colour = layout.px, theme.ERROR if message.error else theme.GOOD
+    if message.error and field and layout.bands["toolbar"].holds(field.centre):
+        below = Box(field.x, field.bottom + px(4), px(480), px(90))
+        return Notice(below, message.text, colour, hangs=True)
+    box = layout.window.centred(px(760), px(90))
+    return Notice(
+        box._replace(y=layout.bands["status"].y - px(22) - box.height), message.text, colour
+    )
 
 
 def _trouble(controller: Controller, layout: Layout) -> Iterator[Widget]:
@@ -108,17 +120,13 @@ def _face_card(controller: Controller, layout: Layout, number: int) -> Iterator[
     yield Notice(box._replace(x=cell.centre[0] - box.width // 2), text, theme.TRACK)
 
 
-def _menu(controller: Controller, layout: Layout, under: Sequence[Widget]) -> Iterator[Widget]:
+def _menu(controller: Controller, layout: Layout, field: Box) -> Iterator[Widget]:
     interaction, offered, px = controller.interaction, controller.offered, layout.px
-    names, editor = interaction.menu(offered), interaction.editor
-    field = next(
-        (widget.box for widget in under if editor and widget.control == editor.control), None
-    )
-    if not (names and field):
+    if not (names := interaction.menu(offered)):
         return
     first = max(min(interaction.menu_row - _MENU_ROWS // 2, len(names) - _MENU_ROWS), 0)
     shown = names[first : first + _MENU_ROWS]
-    width = px(420) if max(map(len, names)) > 22 else field.width
+    width = max(px(min(7 * max(map(len, names)) + 20, 420)), field.width)
     card = Box(field.x, field.bottom + px(4), width, len(shown) * px(26) + 2 * px(5))
     if card.bottom > layout.window.bottom:
         card = card._replace(y=field.y - px(4) - card.height)
@@ -131,4 +139,4 @@ def _menu(controller: Controller, layout: Layout, under: Sequence[Widget]) -> It
         yield Plate(
             row, theme.SELECTION if first + n == interaction.menu_row else fill, 4, control=control
         )
-        yield Text(row.inset(px(8), 0), name)
+        yield Text(row.inset(px(8), 0), name, keep_end=True)

@@ -21,6 +21,13 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
     yield from segments(interaction, layout, boxes["view"], "view", views, chosen)
     if state.desk.draft:
         yield Text(boxes["heading"], "Waiting for Display", theme.WARNING)
+    elif state.view is View.MORPH:
+        result = state.choices.roles["result"]
+        shown = state.desk.faces[result].morph is state.morph
+        words = "Canvas" if shown else "Move a slider to put the morph on canvas"
+        yield Text(
+            boxes["heading"]._replace(width=layout.px(280)), f"{words} {result + 1}", theme.QUIET
+        )
     else:
         first, *others = sorted(state.targets, key=lambda n: n != state.desk.active)
         along = "".join(f", {n + 1}" for n in others)

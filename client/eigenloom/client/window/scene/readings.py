@@ -1,4 +1,6 @@
-"""Numbers as the window words them."""
+"""Numbers and keys as the window words them."""
+
+import sys
 
 
 def weight_text(value: float) -> str:
@@ -34,3 +36,8 @@ def clipped_text(share: float) -> str:
     if not share:
         return "No clipping"
     return "<0.1% clipped" if share < 0.001 else f"{share:.1%} clipped"
+
+
+def keys_text(text: str) -> str:
+    """Name the keys in `text` as this system does."""
+    return text.replace("Ctrl+", "Cmd+") if sys.platform == "darwin" else text

@@ -30,8 +30,8 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         yield Picture(boxes.picture, image, state.mode, state.pan, control=control)
         title, note = state.desk.faces[n].caption
         yield check_box(interaction, boxes.check, Control("check", n), str(n + 1), checked)
-        yield Text(boxes.title, title, theme.TEXT, theme.STRONG, control=control)
-        yield Text(boxes.note, note, theme.QUIET, theme.SMALL, control=control)
+        yield Text(boxes.title, title, theme.TEXT, theme.STRONG, keep_end=True, control=control)
+        yield Text(boxes.note, note, theme.QUIET, theme.SMALL, keep_end=True, control=control)
 
 
 def _pan_bars(controller: Controller, layout: Layout, picture: Box) -> Iterator[Widget]:

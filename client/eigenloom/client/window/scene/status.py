@@ -18,6 +18,7 @@ _HINTS = {
     "subset": "Rebuild the face from these eigenvectors only; empty brings all back (S)",
     "average": "The average of all the faces' weights (A)",
     "random": "Weights drawn at random, spread as the faces' are (R)",
+    "figure": "Set up one of the paper's figures, or save the canvases as one picture (P)",
     "mode": "How pictures are put on the screen; saved files are always exact (V)",
     "save": "Save each checked canvas as an exact PNG that carries its weights (Ctrl+S)",
     "canvas": "Click to work on this canvas; Shift+click to add it to those checked",
@@ -57,29 +58,31 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
     canvas = controller.canvases[state.desk.active].canvas
     yield Plate(layout.bands["status"], theme.BAR)
 
-    def label(
+    def reading(
         name: str, text: str, colour: theme.Colour = theme.FAINT, dot: theme.Colour | None = None
     ) -> Text:
         return Text(boxes[name], text, colour, theme.SMALL, dot=dot, control=Control(name))
 
     if controller.refusal:
-        yield label("server", f"Refused by {controller.server.address}", theme.ERROR, theme.ERROR)
+        yield reading("server", f"Refused by {controller.server.address}", theme.ERROR, theme.ERROR)
     elif controller.server.status.connected:
-        yield label("server", controller.server.address, dot=theme.GOOD)
+        yield reading("server", controller.server.address, dot=theme.GOOD)
     else:
-        yield label(
+        yield reading(
             "server", f"Reconnecting to {controller.server.address}", theme.ERROR, theme.ERROR
         )
     round_trip_s = meter.status.round_trip_s or controller.server.status.round_trip_s
-    yield label("round trip", readings.round_trip_text(round_trip_s))
-    yield label("sent", f"↑ {readings.rate_text(meter.sent_per_s)}")
-    yield label("received", f"↓ {readings.rate_text(meter.received_per_s)}")
+    yield reading("round trip", readings.round_trip_text(round_trip_s))
+    yield reading("sent", f"↑ {readings.rate_text(meter.sent_per_s)}")
+    yield reading("received", f"↓ {readings.rate_text(meter.received_per_s)}")
     clipping = theme.WARNING if canvas.clipped >= 0.001 else theme.FAINT
-    yield label("clipped", readings.clipped_text(canvas.clipped), clipping)
-    if canvas.exact:
-        yield label("exact", "Exact", dot=theme.GOOD)
+    yield reading("clipped", readings.clipped_text(canvas.clipped), clipping)
+    if controller.worker.pending:
+        yield reading("exact", "Working…", dot=theme.WARNING)
+    elif canvas.exact:
+        yield reading("exact", "Exact", dot=theme.GOOD)
     else:
-        yield label("exact", "Approximate", dot=theme.WARNING)
+        yield reading("exact", "Approximate", dot=theme.WARNING)
 
     hover = controller.interaction.hover
     hint = _HINTS.get(hover.name, "") if hover else ""
@@ -92,4 +95,6 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         if picture.width < width * DOTS or picture.height < height * DOTS:
             hint = "Drag to pan. Ctrl+1 to Ctrl+5 bring the other canvases into view."
     ink = theme.QUIET if hint else theme.FAINT
-    yield Text(boxes["credit"], hint or state.model.credit, ink, theme.SMALL, "right")
+    yield Text(
+        boxes["credit"], readings.keys_text(hint) or state.model.credit, ink, theme.SMALL, "right"
+    )

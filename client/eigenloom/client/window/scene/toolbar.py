@@ -23,6 +23,7 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         yield field(controller, boxes[name], name, placeholder)
     for name in ("average", "random"):
         yield button(interaction, boxes[name], Control(name), name.capitalize())
+    yield field(controller, boxes["figure"], "figure", "3–5")
     modes, chosen = [mode.value for mode in Mode], list(Mode).index(controller.state.mode)
     yield from segments(interaction, layout, boxes["mode"], "mode", modes, chosen)
     for name in ("save", "help", "quit"):

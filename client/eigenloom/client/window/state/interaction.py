@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 LONGEST_TEXT = 400
 MAP_FIELDS = ("across", "up", "colour")
-MENUS = ("model", *MAP_FIELDS)  # the fields that offer a list
+MENUS = ("model", "figure", *MAP_FIELDS)  # the fields that offer a list
 FIELDS = (*MENUS, "face", "eigenvector", "subset", "file")
 
 
@@ -24,6 +24,7 @@ class Editor:
     text: str
     caret: int
     selected: bool = False
+    composing: str = ""  # what an input method, or a dead key, has yet to hand over
 
     def typed(self, text: str) -> "Editor":
         before, after = self._halves()

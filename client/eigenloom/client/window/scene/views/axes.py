@@ -38,8 +38,10 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         "Scores are for unseen persons. Axes are correlated, so moving one shifts the others."
     )
     yield Text(line.inset(px(6), 0), text, theme.FAINT)
-    across = 2 if len(labels) <= 4 else 3
-    cards = [card for row in grid.rows(2, px(6)) for card in row.columns(across, px(6))]
+    down, across = 1 if len(labels) <= 2 else 2, 2 if len(labels) <= 4 else 3
+    if len(labels) == 1:
+        grid, across = grid.centred(grid.width * 2 // 3, grid.height), 1
+    cards = [card for row in grid.rows(down, px(6)) for card in row.columns(across, px(6))]
     for n, card in zip(state.page_axes, cards, strict=False):
         yield Plate(card, theme.COLUMN, 5)
         inside = card.inset(px(6), px(5))
@@ -60,15 +62,17 @@ def _axis(controller: Controller, layout: Layout, box: Box, n: int, axis: Axis) 
     ends = controller.enquiries.lines.get([(line, -SPAN_SD), (line, SPAN_SD)], frames[0].height)
     yield from map(Picture, frames, ends)
 
-    head, body, poles, score = box.centred(box.width, min(box.height, px(80))).rows(4)
+    head, body, poles, score = box.centred(box.width, min(box.height, px(96))).rows(4)
     name, value = head.cut_right(px(76))
     yield Text(name, axis.name, theme.TEXT if axis.above_chance else theme.QUIET, theme.STRONG)
     yield from slider_widgets(
         controller, state.face, index, SliderBoxes(body, body.inset(px(6), 0), value)
     )
     low, high = poles.columns(2, px(8))
-    yield Text(low, f"← {axis.low}", theme.QUIET, theme.SMALL)
-    yield Text(high, f"{axis.high} →", theme.QUIET, theme.SMALL, "right")
+    # The card's heading has the name, which the poles of a number repeat.
+    ends_named = [pole.removesuffix(f" {axis.name}") for pole in (axis.low, axis.high)]
+    yield Text(low, f"← {ends_named[0]}", theme.QUIET, theme.SMALL)
+    yield Text(high, f"{ends_named[1]} →", theme.QUIET, theme.SMALL, "right", keep_end=True)
     found = f"{axis.measure} {axis.score:.2f}"
     if axis.above_chance:
         shuffled = round(axis.baseline, 2) + 0.0  # never −0.00

@@ -76,7 +76,7 @@ def _poles(layout: Layout, plot: Box, found: FaceMap) -> Iterator[Widget]:
     if isinstance(across, LineSlider):
         low, _, high = inside.centred(top.width, top.height).columns(3)
         yield Text(low, f"← {across.low}", theme.TEXT, theme.SMALL)
-        yield Text(high, f"{across.high} →", theme.TEXT, theme.SMALL, "right")
+        yield Text(high, f"{across.high} →", theme.TEXT, theme.SMALL, "right", keep_end=True)
     if isinstance(up, LineSlider):
         yield Text(top, f"↑ {up.high}", theme.TEXT, theme.SMALL, "centre")
         foot = top._replace(y=inside.bottom - top.height)
@@ -117,7 +117,14 @@ def _pointed_at(
     value = found.column[number - 1]
     shown = f"{value:.4g}" if isinstance(value, float) else value or "not known"
     yield Text(title, f"Face {number}", theme.TEXT, theme.STRONG, "centre")
-    yield Text(note, describe_face(model, number), theme.QUIET, theme.SMALL, "centre")
     yield Text(
-        label, f"{controller.state.choices.colour}: {shown}", theme.QUIET, theme.SMALL, "centre"
+        note, describe_face(model, number), theme.QUIET, theme.SMALL, "centre", keep_end=True
+    )
+    yield Text(
+        label,
+        f"{controller.state.choices.colour}: {shown}",
+        theme.QUIET,
+        theme.SMALL,
+        "centre",
+        keep_end=True,
     )

@@ -111,5 +111,7 @@ def _row(
         if control:
             yield from ring(controller.interaction, layout, picture, control)
         yield Picture(picture, pixels, control=control)
-        yield Text(upper, title, theme.TEXT, theme.SMALL if room else theme.STRONG, "centre")
-        yield Text(lower, note, theme.FAINT, theme.SMALL, "centre")
+        yield Text(
+            upper, title, theme.TEXT, theme.SMALL if room else theme.STRONG, "centre", keep_end=True
+        )
+        yield Text(lower, note, theme.FAINT, theme.SMALL, "centre", keep_end=True)

@@ -1,0 +1,65 @@
+"""Which of pygame's events go to the mouse, and which to the keyboard."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pygame
+
+from eigenloom.client.window.controller import Controller
+from eigenloom.client.window.input import keyboard
+from eigenloom.client.window.input.mouse import Mouse
+from eigenloom.client.window.layout import Layout
+from eigenloom.client.window.widgets import Widget, widget_at
+from eigenloom.errors import EigenloomError
+
+
+class Events:
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._mouse = Mouse(controller)
+        self._shift = False
+
+    def handle(
+        self, events: Sequence[pygame.event.Event], layout: Layout, widgets: list[Widget]
+    ) -> None:
+        """Act on events that came while `widgets` were on the screen."""
+        for event in events:
+            try:
+                self._handle(event, layout, widgets)
+            except EigenloomError as error:
+                self._controller.complain(str(error))
+        if dropped := [Path(event.file) for event in events if event.type == pygame.DROPFILE]:
+            self._controller.load(dropped)
+
+    def _handle(self, event: pygame.event.Event, layout: Layout, widgets: list[Widget]) -> None:
+        controller, mouse, interaction = self._controller, self._mouse, self._controller.interaction
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            interaction.point = event.pos
+        elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            # pygame.key.get_mods() is ahead of events that waited in the queue.
+            self._shift = bool(event.mod & pygame.KMOD_SHIFT)
+        elif event.type == pygame.WINDOWLEAVE and not interaction.pressed:
+            interaction.point, interaction.hover = (-1, -1), None
+        over = widget_at(widgets, point := interaction.point)
+        match event.type:
+            case pygame.QUIT:
+                controller.running = False
+            case pygame.WINDOWFOCUSLOST:  # the button may come up in another window
+                mouse.release(None, shift=False)
+            case pygame.MOUSEMOTION:
+                mouse.move(point, over, shift=self._shift)
+            case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
+                mouse.press(point, over, layout, shift=self._shift)
+            case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_RIGHT:
+                mouse.right_click(point, over, layout)
+            case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
+                mouse.release(over, shift=self._shift)
+            case pygame.MOUSEWHEEL if not interaction.pressed:
+                # macOS turns the wheel sideways while Shift is held.
+                mouse.wheel(over, layout, event.y or -event.x, shift=self._shift)
+            case pygame.KEYDOWN:
+                keyboard.press_key(controller, layout, widgets, event.key, event.mod)
+            case pygame.TEXTINPUT:
+                keyboard.type_text(controller, event.text)
+            case pygame.TEXTEDITING:
+                keyboard.compose(controller, event.text)
