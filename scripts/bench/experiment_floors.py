@@ -54,6 +54,11 @@ class Floors:
 
         return count * best_s(match)
 
+    def looking(self, count):
+        """A linear observer's dot product with each picture."""
+        field = np.ones(self.face.size, np.float32)
+        return count * best_s(lambda: self.face.ravel() @ field)
+
     def resizing(self, count, size):
         picture = Image.fromarray(self.face)
         return count * best_s(lambda: picture.resize(size, Image.Resampling.LANCZOS))

@@ -5,16 +5,14 @@ Commands are called in this process, against a real server. The start of a progr
 
 import io
 import json
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from functools import cached_property
 from pathlib import Path
-from unittest import mock
 
 import grpc
 import numpy as np
@@ -22,6 +20,10 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from eigenloom.client import connect
 from eigenloom.client.commands import main
+from eigenloom.client.experiments.stimuli import Finish
+from eigenloom.client.experiments.studies.pictures import Studio
+from eigenloom.client.experiments.studies.screen.layout import lay_out
+from eigenloom.client.experiments.studies.screen.pages import surface_of
 from scripts.bench import experiment_floors as floors
 from scripts.bench.floors import beside_floor, best_s
 from scripts.bench.scales import (
@@ -112,7 +114,8 @@ class Bench:
         learned = {"reverse_correlation": 2 * min(self.model.rank, 100), "staircases": 21}
         learned["ratings"] = min(trials, 100)
         floor = self.floors.synthesis(learned.get(procedure, 1)) + self.floors.text(shown * trials)
-        name = "product + weights as text"
+        floor += self.floors.looking(shown * trials)
+        name = "product + the observer's dot product + weights as text"
         if procedure in ("staircases", "composite"):
             floor += self.floors.synthesis(shown * trials, shown) + trials * self.round_trip_s
             name += " + a round trip a trial"
@@ -146,11 +149,6 @@ class Bench:
 
     def preparation_row(self, shown):
         """From a trial's weights to masked and matched surfaces, on a screen of 1920 x 1080."""
-        from eigenloom.client.experiments.stimuli import Finish
-        from eigenloom.client.experiments.studies.pictures import Studio
-        from eigenloom.client.experiments.studies.screen.layout import lay_out
-        from eigenloom.client.experiments.studies.screen.pages import surface_of
-
         size = lay_out((1920, 1080), self.model.shape[1::-1], shown, 0, exact=False).faces[0][2:]
         finish = Finish(mask="oval", luminance=128, contrast=25, size=size)
         studio, random = Studio(self.model, finish), np.random.default_rng(0)
@@ -159,8 +157,7 @@ class Bench:
             weights = np.array([self.model.random(random) for _ in range(shown)])
             return list(map(surface_of, studio.shown(weights).pictures))
 
-        with _hidden_screen():
-            seconds = best_s(prepare, 3)
+        seconds = best_s(prepare, 3)
         floor = self.floors.synthesis(shown, shown) + self.floors.resizing(shown, size)
         floor += self.floors.matching(shown) * np.prod(size) / np.prod(self.model.shape[:2])
         name = "round trip + product + Lanczos + one NumPy pass"
@@ -177,17 +174,6 @@ class Bench:
         floor = whole_s("-c", "import grpc, numpy, google.protobuf.message, PIL.Image")
         measure = "The whole program: 7 masked and matched steps of an axis"
         return beside_floor(measure, self.scale, seconds, "Python with its imports", floor)
-
-
-@contextmanager
-def _hidden_screen():
-    import pygame
-
-    with mock.patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
-        pygame.display.init()
-    pygame.display.set_mode((64, 64))
-    yield
-    pygame.display.quit()
 
 
 def kinds(bench):

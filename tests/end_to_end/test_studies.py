@@ -7,8 +7,9 @@ import runpy
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from eigenloom.client.commands import main
 from eigenloom.client.experiments.studies import Study, read_record, run_study
 from eigenloom.client.experiments.studies.screen.layout import lay_out
 from tests.desktop import Desktop, eventually
+from tests.pictures import assert_same_picture
 from tests.servers import ServerProcess, free_address, invite
 
 EXAMPLES = Path(__file__).parents[2] / "scripts" / "examples" / "studies"
@@ -166,7 +168,8 @@ def test_a_witness_sees_the_grid_briefly_and_ends_on_the_very_face(server, addre
         'procedure = "composite"\nmodel = "colour"\n[design]\nfaces = 4\n'
         "[timing]\ngap_ms = 0\nfixation_ms = 0\nexposure_ms = 1000\n[finish]\nsize = [47, 61]"
     )
-    box = lay_out((544, 306), (47, 61), 4, 0, exact=True).faces[2]
+    x, y, *size = lay_out((544, 306), (47, 61), 4, 0, exact=True).faces[2]
+    box = x + 48, y + 27, *size  # the window is in the middle of the screen
     with (
         Desktop(SCREEN) as desktop,
         running(study, address, "--windowed", variables=desktop.variables),
@@ -176,7 +179,7 @@ def test_a_witness_sees_the_grid_briefly_and_ends_on_the_very_face(server, addre
             return np.ptp(desktop.pixels(box), axis=2).min() > 0
 
         eventually(lambda: lines_in(path) == 2)
-        desktop.xdotool("mousemove", 5, 5)
+        desktop.xdotool("mousemove", 60, 40)
         eventually(lambda: coloured() or desktop.keys("space"))
         seen = eventually(lambda: coloured() and [desktop.pixels(box)])[0]
         eventually(lambda: not coloured())
@@ -188,3 +191,38 @@ def test_a_witness_sees_the_grid_briefly_and_ends_on_the_very_face(server, addre
     assert (record.complete, answer.choice) == (True, 3)
     assert np.abs(server.model("colour").render(trial.weights[2]) - seen.astype(int)).max() <= 1
     assert 1000 <= answer.timing["exposure_ms"] < answer.timing["rt_ms"]
+
+
+@pytest.mark.skipif(not shutil.which("weston"), reason="needs the Weston compositor")
+def test_a_stimulus_pixel_is_a_screen_pixel_where_the_system_doubles_windows(
+    server, address, tmp_path
+):
+    """A Wayland output at scale 2 counts in points, as a Retina display does."""
+    study, path = tmp_path / "study.toml", tmp_path / "study-records" / "p1-run1.jsonl"
+    study.write_text(
+        'procedure = "reverse_correlation"\nmodel = "orl"\n[design]\ntrials = 1\n'
+        "[timing]\ngap_ms = 0\nfixation_ms = 0\n[finish]\nsize = [92, 112]"
+    )
+    box = lay_out(SCREEN, (92, 112), 2, 0, exact=True).faces[1]
+    weston = "weston --backend=x11-backend.so --use-pixman --no-config --socket=own"
+    weston += " --width=320 --height=180 --scale=2"
+    # A socket's path must be short, which pytest's folders are not.
+    with Desktop(SCREEN) as desktop, tempfile.TemporaryDirectory() as sockets, ExitStack() as stack:
+        variables = desktop.variables | {"XDG_RUNTIME_DIR": sockets}
+        compositor = subprocess.Popen(weston.split(), env=os.environ | variables)
+        stack.enter_context(compositor)
+        stack.callback(compositor.terminate)
+        eventually(Path(sockets, "own").exists)
+        variables |= {"SDL_VIDEODRIVER": "wayland", "WAYLAND_DISPLAY": "own"}
+        stack.enter_context(running(study, address, variables=variables))
+        eventually(lambda: lines_in(path) == 2)
+        for corner in (SCREEN, (0, 0)):  # Weston follows movements, so give it a known start
+            desktop.xdotool("mousemove", 9, 9, "mousemove", *corner)
+        eventually(lambda: np.mean(desktop.pixels(box) == 128) < 0.2 or desktop.keys("space"))
+        time.sleep(0.3)
+        seen = desktop.pixels(box)[..., 1]
+        desktop.click(box.centre)
+        eventually(lambda: lines_in(path) == 3)
+    ((trial, answer, *_),) = read_record(path).entries
+    assert answer.choice == 2
+    assert_same_picture(seen, server.model("orl").render(trial.weights[1]))

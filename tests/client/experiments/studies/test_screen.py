@@ -1,6 +1,7 @@
 """The screen's rules, on displays and clocks that are made up here."""
 
 import math
+from contextlib import closing
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eigenloom.client import InvalidInputError
-from eigenloom.client.experiments.studies.screen import display
+from eigenloom.client.experiments.studies.screen import display, panel
 from eigenloom.client.experiments.studies.screen.layout import lay_out
 from eigenloom.client.experiments.studies.screen.refresh import measure_refresh
 
@@ -62,16 +63,14 @@ def test_only_a_display_that_is_waited_for_counts_as_synchronised(monitor, synch
 def test_an_exposure_lasts_the_nearest_whole_number_of_frames(monkeypatch, asked_ms, frames):
     monitor = Monitor(1000 / 60)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(panel, "has_display", lambda: pygame.display.init() or True)
+    monkeypatch.setattr(panel.Panel, "present", lambda _: monitor.flip())
     monkeypatch.setattr(display, "time", monitor)
-    monkeypatch.setattr(pygame.display, "flip", monitor.flip)
-    pygame.display.init()
-    try:
-        screen = display.Display((64, 64), pygame.Color("gray"), windowed=True)
+    with closing(display.Display(pygame.Color("gray"), windowed=True)) as screen:
+        screen.calibrate()
         onset_s = screen.flip()
         screen.hold(onset_s + asked_ms / 1e3)
         assert screen.flip() - onset_s == pytest.approx(frames / 60, abs=0.001)
-    finally:
-        pygame.display.quit()
 
 
 @given(

@@ -23,7 +23,6 @@ from eigenloom.client.experiments.stimuli.references import (
     Reference,
     as_text,
     groups,
-    mean_profile,
     part,
     resolve,
 )
@@ -123,11 +122,14 @@ def averages(model: Model, *labels: str) -> Design:
     if not members:
         raise InvalidInputError(f"No face has a value for {' and '.join(labels) or 'no label'}.")
 
+    profiles = model.profiles()
+
     def stimuli() -> Iterator[Stimulus]:
         for values, numbers in members.items():
             columns = {f"label_{label}": value for label, value in zip(labels, values, strict=True)}
             name = "mean " + " ".join(map(as_text, values))
-            yield Stimulus(name, mean_profile(model, numbers), {**columns, "n_faces": len(numbers)})
+            mean = profiles[np.subtract(numbers, 1)].mean(axis=0, dtype=float)
+            yield Stimulus(name, mean, {**columns, "n_faces": len(numbers)})
 
     return Design("averages", model.hash, len(members), stimuli, {"labels": labels})
 
@@ -243,7 +245,7 @@ def _moved(
 
     def stimuli() -> Iterator[Stimulus]:
         for face, name, sd in product(chosen, directions, levels):
-            title = f"{face.name} {name if isinstance(name, str) else f'e{name}'} {sd:g} SD"
+            title = f"{face.name} {name if isinstance(name, str) else f'e{name}'} {sd:g}SD"
             conditions: Conditions = {"face": face.name, kind: name, "sd": sd}
             yield Stimulus(title, face.weights + sd * directions[name], conditions)
 

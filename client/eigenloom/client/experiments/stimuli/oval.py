@@ -1,6 +1,7 @@
 """Where a face lies in its stimulus: the oval that it shows through, and the margin round it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,11 @@ class Stencil:
     def has_margin(self) -> bool:
         return self.face_shape != self.shape
 
+    @cached_property
+    def _colour_opacity(self) -> Floats:
+        """Broadcasting over a last axis of three is several times slower."""
+        return np.repeat(self.opacity[..., None], 3, axis=2)
+
     def inside(self, face: NDArray[Any]) -> NDArray[Any]:
         """Return the (n,) or (n, 3) pixels that the mask leaves untouched."""
         pixels = face.reshape(-1, *face.shape[2:])
@@ -33,7 +39,7 @@ class Stencil:
         """Fade the face into the background, in place."""
         if self.opening is not None:
             face -= background
-            face *= self.opacity if face.ndim == 2 else self.opacity[..., None]
+            face *= self.opacity if face.ndim == 2 else self._colour_opacity
             face += background
         return face
 

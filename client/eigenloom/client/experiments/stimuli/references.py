@@ -62,11 +62,6 @@ def groups(model: Model, labels: Sequence[str]) -> dict[tuple[str | float, ...],
     return dict(members.items() if "person" in labels else sorted(members.items()))
 
 
-def mean_profile(model: Model, numbers: Sequence[int]) -> Floats:
-    mean: Floats = model.profiles(numbers).mean(axis=0, dtype=float)
-    return mean
-
-
 def part(model: Model, only: str | None) -> Floats:
     """Return (rank,) ones for a group such as "shape" or a range such as "1-20", and else zeros."""
     ones = np.ones(model.rank)
@@ -91,7 +86,7 @@ def _group_average(model: Model, text: str) -> Named:
     if value not in members:
         shown = ", ".join(list(members)[:12]) + ", ..." * (len(members) > 12)
         raise NotFoundError(f"No face has {label} = {value!r}. Its values are: {shown}.")
-    return Named(f"{label}={value}", mean_profile(model, members[value]))
+    return Named(f"{label}={value}", model.profiles(members[value]).mean(axis=0, dtype=float))
 
 
 def _from_file(model: Model, path: Path) -> Named:

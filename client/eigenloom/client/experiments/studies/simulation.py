@@ -4,7 +4,6 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client.experiments.studies.analysis.psychometric import QUARTILE
@@ -19,7 +18,7 @@ from eigenloom.client.experiments.studies.study import Simulated
 from eigenloom.client.experiments.studies.trials import Procedure, Trial, seed_from
 from eigenloom.errors import InvalidInputError
 
-_RETINA = 12_000  # values; a linear observer reduces larger pictures to about this many
+_RETINA = 12_000  # values; a linear observer samples about this many of a larger picture
 
 
 class Mind(NamedTuple):
@@ -145,9 +144,8 @@ class SimulatedObserver(Program):
 
 
 def _retinal(picture: Pixels) -> Floats:
-    if (factor := round((picture.size / _RETINA) ** 0.5)) > 1:
-        picture = np.asarray(Image.fromarray(picture).reduce(factor))
-    return picture.ravel().astype(float)
+    step = max(round((picture.size / _RETINA) ** 0.5), 1)
+    return picture[::step, ::step].astype(float).ravel()
 
 
 def _nonzero(spread: Any) -> float:

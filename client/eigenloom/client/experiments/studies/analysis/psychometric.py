@@ -16,6 +16,7 @@ _LAPSE_PRIOR = np.exp(-_LAPSES / 0.02)
 _GRID = 81
 _Z = np.linspace(-8, 8, 3201)
 _CDF = np.array([NormalDist().cdf(z) for z in _Z.tolist()])
+_LOG_SHARES = np.log(_LAPSES[:, None] + np.outer(1 - 2 * _LAPSES, _CDF))  # (lapses, z)
 _EVIDENCE = 4.6  # in log likelihood over a flat line: a chi-square of 2 degrees at p = 0.01
 
 
@@ -74,12 +75,12 @@ def fit_psychometric(tally: Tally, span: tuple[float, float]) -> Psychometric:
 
 def _log_likelihood(tally: Tally, pses: Floats, log_sds: Floats) -> Floats:
     """Return it for each (PSE, SD, lapse)."""
-    total = np.zeros((len(pses), len(log_sds), len(_LAPSES)))
-    for level, trials, yeses in zip(*tally, strict=True):
-        seen = np.interp((level - pses)[:, None] / np.exp(log_sds), _Z, _CDF)[..., None]
-        share = _LAPSES + (1 - 2 * _LAPSES) * seen
-        total += yeses * np.log(share) + (trials - yeses) * np.log1p(-share)
-    return total
+    z = (tally.levels - pses[:, None, None]) / np.exp(log_sds)[:, None]
+    nearest = np.rint((z.clip(_Z[0], _Z[-1]) - _Z[0]) / (_Z[1] - _Z[0])).astype(np.intp)
+    noes = tally.trials - tally.yeses
+    # The curve is symmetrical, so the chance of a no is the table read backward.
+    sums = [logs[nearest] @ tally.yeses + logs[::-1][nearest] @ noes for logs in _LOG_SHARES]
+    return np.stack(sums, axis=2)
 
 
 def _closer(grid: Floats, mass: Floats) -> Floats:

@@ -11,6 +11,8 @@ from eigenloom.arrays import Floats
 _FALLIBILITY = 0.3
 # Nobody sees a difference finer than this, in SD. Without it, doubt would shrink to nothing.
 _FINEST = 0.1
+# Older planes than these have settled, and weighing them again would only slow each round.
+_RECENT = 160
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Belief:
     """A normal approximation to the posterior, by expectation propagation (Minka, 2001).
 
     It starts as the spread of real faces. A face that is chosen over another puts the target on
-    its side of the plane midway between them. Every plane is weighed again after each round,
+    its side of the plane midway between them. The planes are weighed again after each round,
     which finds the target sooner than folding each round in once.
     """
 
@@ -49,7 +51,7 @@ class Belief:
         ]
         self._planes += new
         # One at a time: planes that lie nearly parallel overshoot if they are weighed together.
-        for plane in new + self._planes:
+        for plane in new + self._planes[-_RECENT:]:
             self._weigh(plane)
 
     def _weigh(self, plane: _Plane) -> None:

@@ -1,61 +1,46 @@
 """The screen as an instrument: timed flips, and timed input."""
 
-import os
 import time
-import warnings
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
 import pygame
 
+from eigenloom.client.experiments.studies.screen.panel import Panel
 from eigenloom.client.experiments.studies.screen.refresh import measure_refresh
-from eigenloom.client.window import has_display
-from eigenloom.errors import EigenloomError
 
 _POLL_S = 0.0005
-_WINDOW_SHARE = 0.85
 
 
 class StoppedError(Exception):
     """Escape was pressed, or the window was closed."""
 
 
-def screen_size(*, windowed: bool) -> tuple[int, int]:
-    if not has_display():
-        raise EigenloomError("There is no display to run a study on. --simulate needs none.")
-    width, height = pygame.display.get_desktop_sizes()[0]
-    share = _WINDOW_SHARE if windowed else 1
-    return round(width * share), round(height * share)
-
-
 class Display:
     """Times are in seconds since it opened."""
 
-    def __init__(self, size: tuple[int, int], background: pygame.Color, *, windowed: bool) -> None:
+    def __init__(self, background: pygame.Color, *, windowed: bool) -> None:
         self._opened_s = time.perf_counter()
         self._flipped_s = 0.0
-        self._windowed = windowed
-        flags = 0 if windowed else pygame.FULLSCREEN
-        pygame.display.set_caption("Eigenloom study")
-        try:
-            # pygame synchronises only a SCALED display. At this size its scale is 1.
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "no fast renderer")  # `refresh` will say so
-                self.surface = pygame.display.set_mode(size, flags | pygame.SCALED, vsync=1)
-        except pygame.error:
-            self.surface = pygame.display.set_mode(size, flags)
-        self.surface.fill(background)
+        self._background, self._windowed = background, windowed
+        self._panel = Panel(background, windowed=windowed, vsync=True)
+        self.surface = pygame.Surface(self._panel.size, depth=32)
+
+    def calibrate(self) -> None:
+        """Measure `refresh`, which takes about a second, and get ready for input."""
         self.refresh = measure_refresh(self._flip_awake, time.sleep)
         if self.refresh.synchronised is False:
-            # Waiting for a timer would only make each flip late, and so would going through
-            # OpenGL on an X server that has to imitate it.
-            if pygame.display.get_driver() == "x11":
-                os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-            self.surface = pygame.display.set_mode(size, flags)
+            # Waiting for a timer would only make each flip late.
+            self._panel.close()
+            self._panel = Panel(self._background, windowed=self._windowed, vsync=False)
         pygame.key.set_repeat()
         pygame.key.stop_text_input()  # an input method would take the keys
         pygame.display.set_allow_screensaver(False)
+
+    def close(self) -> None:
+        self._panel.close()
+        pygame.display.quit()
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -70,9 +55,9 @@ class Display:
         return time.perf_counter() - self._opened_s
 
     def flip(self) -> float:
-        pygame.display.flip()
-        self._flipped_s = self.now()
-        return self._flipped_s
+        """Show what is drawn on `surface`, and return when that was done."""
+        self._panel.load(self.surface)
+        return self._flip_again()
 
     def events(self) -> list[pygame.event.Event]:
         events = pygame.event.get()
@@ -81,6 +66,8 @@ class Display:
                 event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE
             ):
                 raise StoppedError
+            if event.type == pygame.MOUSEBUTTONDOWN:
+                event.pos = self._panel.pixel_at(event.pos)
             if event.type in (pygame.KEYDOWN, pygame.MOUSEMOTION):
                 pygame.mouse.set_visible(event.type == pygame.MOUSEMOTION)  # not over a face
         return events
@@ -96,7 +83,7 @@ class Display:
             if until_s is not None and (self._flipped_s if framed else now_s) + lead_s >= until_s:
                 return
             if framed or any(event.type == pygame.WINDOWEXPOSED for event in events):
-                self.flip()
+                self._flip_again()
             else:
                 time.sleep(_POLL_S)
 
@@ -106,4 +93,9 @@ class Display:
 
     def _flip_awake(self) -> float:
         pygame.event.pump()
-        return self.flip()
+        return self._flip_again()
+
+    def _flip_again(self) -> float:
+        self._panel.present()
+        self._flipped_s = self.now()
+        return self._flipped_s

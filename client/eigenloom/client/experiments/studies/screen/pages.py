@@ -22,7 +22,7 @@ def background_of(study: Study) -> pygame.Color:
 
 def surface_of(picture: Pixels) -> pygame.Surface:
     rgb = np.broadcast_to(np.atleast_3d(picture), (*picture.shape[:2], 3))
-    return pygame.surfarray.make_surface(rgb.swapaxes(0, 1)).convert()
+    return pygame.surfarray.make_surface(rgb.swapaxes(0, 1))
 
 
 class Pages:

@@ -14,13 +14,13 @@ from eigenloom.arrays import Floats
 from eigenloom.client.experiments.studies.materials import Materials
 from eigenloom.client.experiments.studies.observers import Observer
 from eigenloom.client.experiments.studies.pictures import Shown, Studio
-from eigenloom.client.experiments.studies.screen.display import Display, StoppedError, screen_size
+from eigenloom.client.experiments.studies.screen.display import Display, StoppedError
 from eigenloom.client.experiments.studies.screen.layout import lay_out
 from eigenloom.client.experiments.studies.screen.pages import Pages, background_of, surface_of
 from eigenloom.client.experiments.studies.screen.responses import choice_of, hint
 from eigenloom.client.experiments.studies.study import Study
 from eigenloom.client.experiments.studies.trials import Answer, Trial
-from eigenloom.errors import ServerUnavailableError
+from eigenloom.errors import InvalidInputError, ServerUnavailableError
 
 _GO_ON = "Press the space bar to go on. Escape stops the study."
 _PATIENCE_S = 5.0  # before the participant is told that the server is away
@@ -33,21 +33,25 @@ class Person(Observer):
         self, studio: Studio, study: Study, materials: Materials, *, windowed: bool
     ) -> None:
         procedure, (height, width) = study.procedure, studio.model.shape[:2]
-        self._size = screen_size(windowed=windowed)
-        self._layout = lay_out(
-            self._size,
-            study.finish.size or (width, height),
-            procedure.faces_shown,
-            len(procedure.buttons),
-            exact=study.finish.size is not None,
-        )
+        self._display = Display(background_of(study), windowed=windowed)
+        try:
+            self._layout = lay_out(
+                self._display.surface.get_size(),
+                study.finish.size or (width, height),
+                procedure.faces_shown,
+                len(procedure.buttons),
+                exact=study.finish.size is not None,
+            )
+        except InvalidInputError:
+            self.close()
+            raise
         super().__init__(studio.sized(self._layout.faces[0][2:]), procedure, "person")
-        self._study, self._materials, self._windowed = study, materials, windowed
+        self._study, self._materials = study, materials
         self._answered_s: float | None = None  # None until this sitting's first trial
         self._shift = False
 
     def begin(self) -> dict[str, Any]:
-        self._display = Display(self._size, background_of(self._study), windowed=self._windowed)
+        self._display.calibrate()
         self._pages = Pages(self._display.surface, self._layout, self._study)
         return self._display.facts() | {"face_size": self.studio.finish.size}
 
@@ -60,7 +64,7 @@ class Person(Observer):
             self._tell("That was the last trial. Thank you.", "Press the space bar to close.")
 
     def close(self) -> None:
-        pygame.display.quit()
+        self._display.close()
 
     def _answer(self, trial: Trial) -> Answer:
         self._pause_before(trial.number)
