@@ -14,7 +14,9 @@ from statistics import median
 import numpy as np
 
 from eigenloom.server.photos.alignment.eyes import find_eyes
+from eigenloom.server.photos.alignment.preparation import Preparation, make_face
 from eigenloom.server.photos.face_set import PhotoOptions, load_faces
+from eigenloom.server.photos.files.decoding import LandmarkFileError
 from eigenloom.server.space.model_file import load_model
 from scripts.bench.rows import Row
 from tests.face_sets import DATA
@@ -67,6 +69,25 @@ def _eye_error(scene: Callable[[Path], tuple[bytes, np.ndarray]], path: Path) ->
     return scenes.eye_error(find_eyes(photograph)[1], pupils)
 
 
+def stale_files():
+    """Shift each .tem in a random direction, as a crop would, and count the refusals."""
+    random = np.random.default_rng(0)
+    for share in (0, 0.1, 0.15, 0.25, 0.5):
+        refused = 0
+        for path in sorted(LONDON.glob("*.jpg")):
+            points, angle = scenes.template(path), random.uniform(0, 2 * np.pi)
+            points += (
+                share
+                * np.linalg.norm(points[1] - points[0])
+                * np.array([np.cos(angle), np.sin(angle)])
+            )
+            try:
+                make_face(path.read_bytes(), Preparation(), landmarks=scenes.tem(points))
+            except LandmarkFileError:
+                refused += 1
+        yield Row("Shifted .tem files refused", f"by {share:.0%}, of 102", refused, "files")
+
+
 def faces_found():
     """Count the faces found in the sets that have no landmarks."""
     sets = {"london/smiling_front": 102, "yale/Original": 165, "yale/Cropped": 165, "orl": 400}
@@ -78,4 +99,5 @@ def faces_found():
 def rows():
     yield from folder_to_model()
     yield from eye_accuracy()
+    yield from stale_files()
     yield from faces_found()

@@ -19,6 +19,7 @@ from eigenloom.server.photos.face_set import SHAPE_OPTIONS, load_faces
 from eigenloom.server.projection import project_photograph
 from eigenloom.server.space.model_file import load_model
 from eigenloom.server.space.warp import resample
+from eigenloom.server.training import TrainingOptions, train
 from scripts.bench.rows import Row
 from tests.face_sets import DATA
 
@@ -47,11 +48,15 @@ def training(folder, path, case):
     yield Row("Shape: its processor time, likewise", case, processor / decoding, "times")
 
 
-def fidelity(model, faces, case):
+def inner_decibels(model, weights, pixels):
     left, top, right, bottom = (np.tile(HEAD_SIZE, 2) * inner_face(HEAD_SIZE, HEAD_CROP)).round()
     inner = np.s_[:, int(top) : int(bottom), int(left) : int(right)]
-    errors = model.space.render(model.profiles)[0][inner] - faces.pixels[inner].astype(np.float32)
-    decibels = 10 * np.log10(255**2 / np.square(errors).mean(axis=(1, 2, 3)))
+    errors = model.space.render(weights)[0][inner] - pixels[inner].astype(np.float32)
+    return 10 * np.log10(255**2 / np.square(errors).mean(axis=(1, 2, 3)))
+
+
+def fidelity(model, faces, case):
+    decibels = inner_decibels(model, model.profiles, faces.pixels)
     yield Row("Shape: learned inner faces, mean", case, decibels.mean(), "dB", at_least=40)
     yield Row("Shape: learned inner faces, worst", case, decibels.min(), "dB")
 
@@ -69,14 +74,38 @@ def morphs(model, faces, case):
     yield Row("Shape: morph's landmarks from midway, worst", case, max(errors), "%")
 
 
-def placing(model, faces, folder, case):
-    """Project photographs without their .tem files, and compare the landmarks with those."""
-    errors = []
-    for name, given in list(zip(faces.names, faces.landmarks, strict=True))[::3]:
-        placed = project_photograph(model, (folder / f"{name}.jpg").read_bytes()).landmarks
-        offsets = np.linalg.norm(placed - given, axis=1)
-        errors.append(100 * offsets.mean() / np.linalg.norm(given[0] - given[1]))
-    yield Row("Shape: template placed without its file, error", case, np.mean(errors), "%")
+def placing(faces, folder, case):
+    """Project learned and novel photographs without their .tem files, and compare with those."""
+    model = train(faces, TrainingOptions("shape", learn=70))
+    figures = []
+    for index, name in enumerate(faces.names):
+        found, given = (
+            project_photograph(model, (folder / f"{name}.jpg").read_bytes()),
+            faces.landmarks[index],
+        )
+        offsets = np.linalg.norm(found.landmarks - given, axis=1)
+        figures.append(
+            [
+                100 * offsets.mean() / np.linalg.norm(given[0] - given[1]),
+                100 * (np.linalg.norm(model.profiles - found.weights, axis=1).argmin() == index),
+                inner_decibels(model, found.weights[None], found.pixels[None])[0],
+                inner_decibels(model, model.profiles[[index]], faces.pixels[[index]])[0],
+            ]
+        )
+    for kind, chosen in (("learned", model.learned), ("novel", ~model.learned)):
+        error, nearest, without, with_file = np.array(figures)[chosen].mean(axis=0)
+        measure = f"Shape: {kind} faces without their files"
+        yield Row(f"{measure}, landmark error", case, error, "%")
+        yield Row(f"{measure}, nearest to their own profiles", case, nearest, "%")
+        yield Row(
+            f"{measure}, inner faces",
+            case,
+            without,
+            "dB",
+            "with files",
+            with_file,
+            more_is_better=True,
+        )
 
 
 def warping(model, case):
@@ -116,6 +145,6 @@ def rows():
             yield from fidelity(model, faces, case)
             yield from morphs(model, faces, case)
             if not faces.preparation.template.is_found:
-                yield from placing(model, faces, folder, case)
+                yield from placing(faces, folder, case)
             with threadpool_limits(1):
                 yield from warping(model, case)

@@ -202,6 +202,14 @@ def test_a_missing_file_is_named_and_can_be_skipped_or_done_without(folder):
     assert load_faces(folder, replace(OPTIONS, find_landmarks=True)).landmarks.shape == (3, 500, 2)
 
 
+def test_a_stray_landmark_file_is_named_and_all_landmarks_are_found(folder):
+    (folder / "002_03.tem").unlink()
+    (folder / "003_03.tem").unlink()
+    faces = load_faces(folder, OPTIONS)
+    assert faces.landmarks.shape == (3, 500, 2)
+    assert "no landmark file: 001_03.tem." in faces.notes[0]
+
+
 def test_another_template_is_refused_in_projection(sets):
     folder, _, model = sets["neutral_front"]
     with pytest.raises(InvalidInputError, match=r"new\.jpg has 3 landmarks, but .* has 189"):

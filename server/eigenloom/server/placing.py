@@ -13,8 +13,6 @@ from eigenloom.server.photos.files.decoding import UnusableError
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.shape_space import ShapeSpace
 
-# A further round brings a learned face's points nearer to its file's, but a new face's drift.
-_ROUNDS = 2
 _FLOW_HEIGHT = 256  # of the pictures between which the flow is measured
 
 _found_in_mean: WeakKeyDictionary[FaceModel, Floats] = WeakKeyDictionary()
@@ -35,13 +33,11 @@ def place_template(
     face = make_shaped_face(photograph, preparation, Landmarks(rough), is_found=True)
     assert face.points is not None
     assert face.framing is not None
-    points = face.points
-    for _ in range(_ROUNDS):
-        texture = space.triangulation.texture_of(face.pixels, points - mean)
-        # The model knows only textures whose features are in place, and redraws this one so.
-        redrawn = space.textures.render(space.textures.project(texture[None]))[0][0]
-        points = points + _flow(redrawn, texture, mean)
-    return Landmarks(face.framing.to_photograph(points))
+    texture = space.triangulation.texture_of(face.pixels, face.points - mean)
+    # The model knows only textures whose features are in place, and redraws this one so. Once is
+    # best: repeating this brings a learned face's points nearer, but lets a new face's drift.
+    redrawn = space.textures.render(space.textures.project(texture[None]))[0][0]
+    return Landmarks(face.framing.to_photograph(face.points + _flow(redrawn, texture, mean)))
 
 
 def _find_in_mean(model: FaceModel) -> Floats:

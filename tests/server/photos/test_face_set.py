@@ -103,3 +103,10 @@ def test_photographs_that_happen_to_have_the_faces_size_are_still_aligned(person
     for name, face in zip(faces.names, faces.pixels, strict=True):
         again = prepare_face((person / f"{name}.pgm").read_bytes(), faces.preparation).pixels
         assert np.array_equal(again, face)
+
+
+def test_a_grey_photograph_among_colour_ones_is_named(portrait, tmp_path):
+    for name, image in {"a": portrait, "b": portrait.convert("L"), "c": portrait}.items():
+        image.save(tmp_path / f"{name}.bmp")
+    faces = load_faces(tmp_path, PhotoOptions("none", colour=True))
+    assert "Grey, among faces in colour: b." in faces.notes

@@ -84,6 +84,9 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
         photographs = [replace(each, landmarks=None) for each in photographs]
     if options.shaped:
         marked, template = mark_photographs(photographs, preparation.size, options.crop, batch)
+        if template and template.is_found:
+            unused = [each.landmarks.path for each in photographs if each.landmarks]
+            notes += note("Not used, as most photographs have no landmark file", unused)
         photographs, preparation = list(marked), replace(preparation, template=template)
         work = partial(_face_by_template, preparation=preparation, marked=marked)
     else:
@@ -159,8 +162,10 @@ def _face_by_eyes(
 def _face_by_template(
     photograph: Photograph, preparation: Preparation, marked: Mapping[Photograph, Landmarks]
 ) -> Face:
+    assert preparation.template is not None
+    is_found = preparation.template.is_found
     return make_shaped_face(
-        photograph.file.read(), preparation, marked[photograph], is_found=not photograph.landmarks
+        photograph.file.read(), preparation, marked[photograph], is_found=is_found
     )
 
 

@@ -17,12 +17,13 @@ def mark_photographs(
 ) -> tuple[dict[Photograph, Landmarks], Template | None]:
     """Return each usable photograph's landmarks, and their template if there are any.
 
-    They are found only if no photograph has a landmark file.
+    They come from files, unless most photographs have none: then all are found.
     """
     files = sum(each.landmarks is not None for each in photographs)
+    is_found = 2 * files < len(photographs)
 
     def landmarks_of(photograph: Photograph) -> Landmarks:
-        if not files:
+        if is_found:
             return find_landmarks(photograph.file.read())
         if photograph.landmarks is None:
             raise UnusableError(
@@ -38,7 +39,7 @@ def mark_photographs(
         return marked, None
     _check_one_template(marked)
     read_first = next(iter(marked)).file.read
-    return marked, Template.of(list(marked.values()), read_first, size, crop, is_found=not files)
+    return marked, Template.of(list(marked.values()), read_first, size, crop, is_found=is_found)
 
 
 def _check_one_template(marked: Mapping[Photograph, Landmarks]) -> None:

@@ -32,6 +32,7 @@ def review_faces(
     notes = note("Duplicates, all kept", [" = ".join(names[at] for at in g) for g in duplicates])
     notes += note("Near duplicates, all kept", [f"{names[a]} ~ {names[b]}" for a, b in near])
     doubts = {"Unlike the rest, perhaps misaligned": _find_outliers(faces, inner)}
+    doubts["Grey, among faces in colour"] = _find_grey(faces)
     if levels is None or levels >= _FEWEST_LEVELS:
         doubts["Nearly black"] = _find_nearly_black(faces)
         doubts["Blown out, with most of the face pure white"] = _find_blown_out(faces, inner)
@@ -94,6 +95,14 @@ def _find_blown_out(faces: Pixels, inner: Box) -> list[int]:
     left, top, right, bottom = np.multiply(inner, [width, height] * 2).astype(int)
     parts = faces[:, top : bottom + 1, left : right + 1]
     return [at for at, part in enumerate(parts) if (_sampled(part) >= _WHITE).mean() > 0.5]
+
+
+def _find_grey(faces: Pixels) -> list[int]:
+    """Return the indices of the (n, H, W[, 3]) faces without colour, if most faces have some."""
+    if faces.ndim == 3:
+        return []
+    grey = [at for at, face in enumerate(faces) if not np.diff(_sampled(face)).any()]
+    return grey if 2 * len(grey) <= len(faces) else []
 
 
 def _sampled(face: Pixels) -> Pixels:

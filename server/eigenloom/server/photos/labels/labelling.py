@@ -55,7 +55,7 @@ def label_faces(
     rule = person or infer_rule(names)
     if rule is None:
         persons = None
-        told = "Persons: the names leave them in doubt. Pass --person to say which faces are whose."
+        told = "The names do not say who is who. For recognition, say so with --person."
     else:
         persons = persons_by(rule, names) if rule in RULES else _persons_in(rule, tables, names)
         told = f"{describe_persons(persons)}, {'by' if person else 'inferred as'} --person {rule}."

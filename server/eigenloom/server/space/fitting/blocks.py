@@ -90,13 +90,15 @@ class Workers:
 
 def gram_block(block: Rows) -> Floats:
     """Return the (n, n) float64 dot products of an (n, m) block's rows; exact for uint8."""
-    if block.dtype != np.uint8:
-        values = np.asarray(block, np.float64)
-        return values @ values.T
     count, width = block.shape
-    gram, product = np.zeros((count, count)), np.empty((count, count), np.float32)
+    gram = np.zeros((count, count))
+    if block.dtype != np.uint8:
+        for _, tile in _tiles(block, np.float64(0)):
+            gram += tile @ tile.T
+        return gram
+    product = np.empty((count, count), np.float32)
     sums = np.zeros(count)
-    for _, tile in _tiles(block):
+    for _, tile in _tiles(block, np.float32(_MID_GREY)):
         for part in _exact_parts(tile):
             gram += np.matmul(part, part.T, out=product)
         sums += np.einsum("ij->i", tile)
@@ -126,7 +128,7 @@ def combine_block(block: Rows, coefficients: Floats) -> Floats:
         combined[:] = coefficients @ block
         return combined
     single = coefficients.astype(np.float32)
-    for span, tile in _tiles(block):
+    for span, tile in _tiles(block, np.float32(_MID_GREY)):
         np.matmul(single, tile, out=combined[:, span])
     combined += (_MID_GREY * coefficients.sum(axis=1, keepdims=True)).astype(np.float32)
     return combined
@@ -159,11 +161,11 @@ def _exact_parts(tile: Floats) -> Iterator[Floats]:
             yield from _exact_parts(half)
 
 
-def _tiles(block: Rows) -> Iterator[tuple[slice, Floats]]:
-    """Yield the block's columns less mid-grey, in float32 tiles that share one buffer."""
-    buffer = np.empty((len(block), min(_TILE_WIDTH, block.shape[1])), np.float32)
+def _tiles(block: Rows, less: np.floating[Any]) -> Iterator[tuple[slice, Floats]]:
+    """Yield the block's columns `less` a number, as its type, in tiles that share one buffer."""
+    buffer = np.empty((len(block), min(_TILE_WIDTH, block.shape[1])), less.dtype)
     for left in range(0, block.shape[1], _TILE_WIDTH):
         span = slice(left, left + _TILE_WIDTH)
         tile = buffer[:, : block[:, span].shape[1]]
-        np.subtract(block[:, span], np.float32(_MID_GREY), out=tile, dtype=np.float32)
+        np.subtract(block[:, span], less, out=tile, dtype=less.dtype)
         yield span, tile

@@ -1,10 +1,8 @@
 """Making a shape-and-texture model from aligned faces and their landmarks."""
 
 import math
-import os
 import tempfile
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +18,7 @@ from eigenloom.server.space.fitting.fit import choose_learned, deviations_of, fi
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.shape_space import ShapeSpace
 from eigenloom.server.space.triangulation import Triangulation
+from eigenloom.threads import map_ahead
 
 _LEAST_VARIANCE = 1e-6  # of the landmarks, in square pixels
 
@@ -93,12 +92,11 @@ def _textures(pixels: Pixels, offsets: Floats, triangulation: Triangulation) -> 
             textures: Pixels = np.memmap(store, np.uint8, "w+", shape=pixels.shape)
     else:
         textures = np.empty_like(pixels)
-
-    def fill(index: int) -> None:
-        textures[index] = triangulation.texture_of(pixels[index], offsets[index])
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(fill, range(len(pixels))))
+    warped = map_ahead(
+        lambda at: triangulation.texture_of(pixels[at], offsets[at]), range(len(pixels))
+    )
+    for index, texture in enumerate(warped):
+        textures[index] = texture
     return textures
 
 
