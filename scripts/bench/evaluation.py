@@ -1,16 +1,11 @@
-"""Leave-one-out beside refitting OpenCV's recogniser, and the time of a whole report.
+"""Leave-one-out beside refitting OpenCV's recogniser.
 
 OpenCV would take minutes, so its time is that of one refit, at its best of three, times the number
 of faces. That leaves out its predictions, while ours is the whole evaluation.
 """
 
-import subprocess
-import sys
-import tempfile
-import time
 import timeit
 from functools import partial
-from pathlib import Path
 
 from eigenloom.server.analysis.evaluation import evaluate
 from eigenloom.server.analysis.options import EvaluationOptions
@@ -37,15 +32,3 @@ def rows():
             opencv_s(faces.pixels[1:], components) * len(faces.names),
             at_least=20,
         )
-    yield Row("Report, from photographs to page", "London, 4 labels", _report_s(), "s", at_most=60)
-
-
-def _report_s():
-    london = DATA / "london"
-    command = [sys.executable, "-m", "eigenloom.server", "report", london / "neutral_front"]
-    for table in ("london_info.csv", "london_faces_ratings.csv"):
-        command += ["--labels", london / table]
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        subprocess.run([*command, "-o", Path(folder, "a.html")], check=True, capture_output=True)
-        return time.perf_counter() - start

@@ -1,6 +1,5 @@
 """The recogniser's rates, recall from damaged keys and trait axes, on real faces."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -34,11 +33,9 @@ def recognition(name, folder, shots):
         model = fit_model(faces[learned], [""] * learned.sum())
         model = replace(model, persons=tuple(map(str, persons[learned])))
         model = replace(model, thresholds=calibrate(model, faces[learned]))
-        novel = [
-            (recognise(model, faces[at]).identity, str(persons[at]))
-            for at in np.flatnonzero(known & ~learned)
-        ]
-        strangers = [recognise(model, face) for face in faces[~known]]
+        said = [found.identity for found in recognise(model, faces[known & ~learned])]
+        novel = list(zip(said, map(str, persons[known & ~learned]), strict=True))
+        strangers = recognise(model, faces[~known])
         outcomes = {
             "novel faces named rightly": [said == truth for said, truth in novel],
             "novel faces named wrongly": [said not in (None, truth) for said, truth in novel],
@@ -46,7 +43,8 @@ def recognition(name, folder, shots):
             "strangers taken for faces": [found.is_face for found in strangers],
         }
         for kind, pictures in _non_faces(faces.shape[1:], random).items():
-            outcomes[f"{kind} taken for faces"] = [recognise(model, p).is_face for p in pictures]
+            judged = recognise(model, np.stack(pictures))
+            outcomes[f"{kind} taken for faces"] = [found.is_face for found in judged]
         for what, values in outcomes.items():
             hits, tested = model.thresholds["rates"].get(what, (np.nan, 1))
             shares.setdefault(what, []).append((np.mean(values), hits / tested))
@@ -109,20 +107,9 @@ def learning_and_axes(faces):
         yield Row(f"Axis of {name}, {found.measure}", case, found.score, "", at_least=bar)
 
 
-def calibration_time():
-    """Only the number of faces and of eigenvectors matters here, so the faces are noise."""
-    faces = np.random.default_rng(0).integers(0, 256, (20_000, 24, 24), np.uint8)
-    model = fit_model(faces, [""] * len(faces), components=200)
-    model = replace(model, persons=tuple(str(index // 10) for index in range(len(faces))))
-    start = time.process_time()
-    calibrate(model, faces)
-    yield Row("Calibrating, CPU", "20,000 faces of 24 x 24", time.process_time() - start, "s")
-
-
 def rows():
     yield from recognition("ORL", DATA / "orl", 10)
     yield from recognition("Yale cropped", DATA / "yale/Cropped", 11)
     london = load_faces(DATA / "london/neutral_front", PhotoOptions())
     yield from memory(london)
     yield from learning_and_axes(london)
-    yield from calibration_time()

@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.commands.photo_options import faces_from
+from eigenloom.server.commands.photo_options import photo_options_from
 
 if TYPE_CHECKING:
     from eigenloom.server.photos.face_set import FaceSet
@@ -15,20 +15,15 @@ if TYPE_CHECKING:
 def labelled_faces(arguments: argparse.Namespace, most: int) -> "tuple[FaceSet, Labelling]":
     """Load at most `most` faces. The notes go to stderr, which leaves stdout to the result."""
     from eigenloom.server.photos.files.listing import list_photographs
-    from eigenloom.server.photos.labels.labelling import label_faces, read_label_tables
+    from eigenloom.server.photos.labelled_set import load_labelled
 
-    tables = read_label_tables(arguments.labels)
     with list_photographs(arguments.photos) as listing:
-        names = tuple(photograph.name for photograph in listing.photographs)
-    if len(names) > most:
-        raise InvalidInputError(
-            f"{arguments.photos} holds {len(names):,} photographs, and this command takes at most "
-            f"{most:,}. Give a sample of them."
-        )
-    # A wrong table is refused before the photographs are decoded.
-    early = names and not arguments.skip_unusable
-    labelling = label_faces(names, tables, arguments.person) if early else None
-    faces = faces_from(arguments)
-    labelling = labelling or label_faces(faces.names, tables, arguments.person)
+        if (count := len(listing.photographs)) > most:
+            raise InvalidInputError(
+                f"{arguments.photos} holds {count:,} photographs, and this command takes at most "
+                f"{most:,}. Give a sample of them."
+            )
+        options = photo_options_from(arguments)
+        faces, labelling = load_labelled(listing, options, arguments.labels, arguments.person)
     print(*faces.notes, *labelling.notes, sep="\n", file=sys.stderr, flush=True)
     return faces, labelling

@@ -24,6 +24,7 @@ from eigenloom.wire.raw import pack_picture, unpack_picture
 from eigenloom.wire.weights import pack_rows, unpack_rows
 
 _REMEMBERED_AXES = 256
+_REMEMBERED_LABELS = 8  # models'
 
 
 def prepared(model: FaceModel, photograph: pb.Photograph) -> pb.Picture:
@@ -68,7 +69,8 @@ def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseRe
         if not isinstance(error.__cause__, NoFaceError):
             raise
         return pb.RecogniseReply(verdict="Not a face: the eye finder saw none.", distance=math.inf)
-    found = recognise(model, face.pixels, face.landmarks, request.count, face.weights)
+    points = None if face.landmarks is None else face.landmarks[None]
+    (found,) = recognise(model, face.pixels[None], points, request.count, face.weights[None])
     return pb.RecogniseReply(
         is_face=found.is_face,
         identity=found.identity,
@@ -88,6 +90,7 @@ def thresholds(model: FaceModel) -> pb.Thresholds:
     return pb.Thresholds(rates=rates, **limits)
 
 
+@cached(LRUCache(_REMEMBERED_LABELS), lambda model: model.edition, threading.Lock())
 def labels(model: FaceModel) -> pb.Labels:
     reply = pb.Labels(persons=model.persons)
     persons = person_codes(copy_codes(model.profiles), model.persons)

@@ -20,6 +20,10 @@ def faces(orl_faces):
     return np.ascontiguousarray(orl_faces[:, ::3, ::3])
 
 
+def judged(model, face, **options):
+    return recognise(model, face[None], **options)[0]
+
+
 def trained(faces, chosen, **options):
     indices = np.arange(400)[chosen]
     model = fit_model(faces[chosen], [str(index) for index in indices], **options)
@@ -36,9 +40,9 @@ def test_the_calibrated_rates_hold_for_faces_that_were_never_seen(faces, options
         for name, (count, tested) in model.thresholds["rates"].items():
             foretold[name] += count / tested / 4
         for index in np.flatnonzero(known & (SHOTS >= 7)):
-            identity = recognise(model, faces[index]).identity
+            identity = judged(model, faces[index]).identity
             measured["novel faces named rightly"] += (identity == f"s{PERSONS[index]}") / 360
-        for found in (recognise(model, face) for face in faces[~known]):
+        for found in recognise(model, faces[~known]):
             measured["strangers given a name"] += (found.identity is not None) / 400
             measured["strangers taken for faces"] += found.is_face / 400
     for name in ("strangers given a name", "strangers taken for faces"):
@@ -51,7 +55,7 @@ def test_the_calibrated_rates_hold_for_faces_that_were_never_seen(faces, options
 
 def test_distances_are_those_between_pictures(faces):
     model, probe = trained(faces, LEARNED), faces[~LEARNED][0].astype(float)
-    found = recognise(model, faces[~LEARNED][0], count=4)
+    found = judged(model, faces[~LEARNED][0], count=4)
     distances = np.sqrt(np.mean((faces[LEARNED] - probe) ** 2, axis=(1, 2)))
     nearest = np.argsort(distances)[:4]
     assert [name for name, _ in found.faces] == [model.faces[index] for index in nearest]
@@ -67,7 +71,7 @@ def test_blanks_and_noise_are_not_faces(faces):
     model, shape = trained(faces, LEARNED), faces.shape[1:]
     noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
     for picture in (noise, *(np.full(shape, level, np.uint8) for level in (0, 60, 128, 255))):
-        found = recognise(model, picture)
+        found = judged(model, picture)
         assert (found.is_face, found.identity) == (False, None)
 
 
@@ -79,7 +83,7 @@ def test_thresholds_follow_the_faces(faces):
 
 @pytest.mark.parametrize("copies", [1, 2])
 def test_one_photograph_a_person_names_nobody_however_often_it_is_copied(faces, copies):
-    found = recognise(trained(faces, np.repeat(np.arange(0, 400, 10), copies)), faces[11])
+    found = judged(trained(faces, np.repeat(np.arange(0, 400, 10), copies)), faces[11])
     assert found.identity is None
     assert "No stranger threshold" in found.verdict
     assert found.persons[0][0] == "s1"
@@ -88,7 +92,7 @@ def test_one_photograph_a_person_names_nobody_however_often_it_is_copied(faces, 
 @pytest.mark.parametrize("chosen", [[0, 10], [0, 1, 2], [0, 1, 10, 11]])
 @pytest.mark.parametrize("method", ["pca", "autoassociator"])
 def test_the_smallest_sets_still_know_their_own_faces(faces, chosen, method):
-    found = recognise(trained(faces, chosen, method=method), faces[0])
+    found = judged(trained(faces, chosen, method=method), faces[0])
     assert found.is_face
     assert found.faces[0][0] == "0"
 
@@ -97,7 +101,7 @@ def test_smooth_shading_is_not_a_face(faces):
     model = trained(faces, LEARNED)
     y, x = np.indices(faces.shape[1:]) / np.reshape(faces.shape[1:], (2, 1, 1))
     for shading in (x, 1 - y, (x + y) / 2, 1 - np.hypot(x - 0.5, y - 0.5)):
-        assert not recognise(model, (255 * shading).astype(np.uint8)).is_face
+        assert not judged(model, (255 * shading).astype(np.uint8)).is_face
 
 
 def test_the_face_threshold_is_that_of_the_whole_model_without_one_person(orl_faces):
@@ -110,3 +114,10 @@ def test_the_face_threshold_is_that_of_the_whole_model_without_one_person(orl_fa
     distances = np.sqrt(np.linalg.inv(blocks).diagonal(axis1=1, axis2=2) / rows.shape[1])
     expected = np.quantile(distances, 0.99)
     assert trained(faces, slice(None)).thresholds["face"] == pytest.approx(expected, 0.05)
+
+
+def test_duplicates_do_not_disturb_a_model_that_kept_more_eigenvectors_than_a_refit_has(faces):
+    once = np.arange(0, 400, 7)
+    plain = trained(faces, once, components=50).thresholds
+    doubled = trained(faces, np.repeat(once, 2), components=50).thresholds
+    assert doubled["face"] == pytest.approx(plain["face"], 0.1)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.space.fitting.decomposition import gram_matrix
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science.codes import Codes, Indices, Marks, codes_of, renumbered
 from eigenloom.server.space.science.contrast import contrast
 from eigenloom.server.space.science.refit import refit
 from eigenloom.server.space.space import Space
+from eigenloom.threads import map_ahead
 
 FORMAT_VERSION = 1
 
@@ -163,15 +163,16 @@ def _in_levels(model: FaceModel, indices: Indices) -> Floats:
 
 def _gram(space: Space, faces: Pixels, landmarks: Floats | None, indices: Indices) -> Floats:
     """Return the (n, n) mean products of some faces' features."""
-    rows = (
-        space.features(faces[[n]], None if landmarks is None else landmarks[[n]]) for n in indices
-    )
-    first = next(rows)[0]
-    features = np.empty((len(indices), len(first)), np.float32)
-    features[0] = first
-    for place, row in enumerate(rows, 1):
-        features[place] = row
-    return gram_matrix(features) / space.size
+
+    def row(index: int) -> Floats:
+        at = slice(index, index + 1)
+        return space.features(faces[at], None if landmarks is None else landmarks[at])
+
+    features = np.empty((len(indices), row(indices[0]).size), np.float32)
+    for place, values in enumerate(map_ahead(row, indices.tolist(), batch=8)):
+        features[place] = values
+    # The weights beside it are float32 too, and only its largest eigenvalues are used.
+    return np.divide(features @ features.T, space.size, dtype=np.float64)
 
 
 def _held_out(sample: _Sample, folds: Codes, among: Marks | bool = True) -> tuple[Floats, Floats]:

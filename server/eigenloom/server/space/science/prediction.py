@@ -86,7 +86,7 @@ def _scores(
     for fold in np.unique(folds):
         test, train = folds == fold, folds != fold
         inverse = np.linalg.pinv(design[train])
-        x, y = (each - design @ (inverse @ each[train]) for each in (features, labels))
+        x, y = (each - design.dot(inverse @ each[train]) for each in (features, labels))
         outer, inner = _ridge(x[train], y[train], design[train], persons[train], x[test])
         if classify:
             outer -= _mean_of_groups(inner, labels[train] > 0)
@@ -138,35 +138,43 @@ def _ridge(
     kept = squares > max(squares[-1], 0) * 1e-10
     squares, vectors = squares[kept], vectors[:, kept]
     basis = vectors if wide else x @ vectors / np.sqrt(squares)
-    along, inverse, blocks = basis.T @ y, np.linalg.pinv(design).T, _blocks(persons)
+    along, inverse = basis.T @ y, np.linalg.pinv(design).T
     penalties = _PENALTIES * squares.sum() / len(x)
     shares = squares / (squares + penalties[:, None])  # (penalties, k)
 
-    least, chosen, inner = np.full(y.shape[1], np.inf), np.zeros(y.shape[1]), np.zeros_like(y)
-    # A linear fit's errors without some rows follow from their block of its hat matrix.
-    corrections = []
-    for block in blocks:
-        part = basis[block]
-        left = np.eye(block.shape[1]) * (1 + 1e-9) - design[block] @ inverse[block].swapaxes(1, 2)
-        hats = np.stack([part * share @ part.swapaxes(1, 2) for share in shares])
-        corrections.append(np.linalg.inv(left - hats))
-    for at, penalty in enumerate(penalties):
-        errors = y - basis @ (shares[at, :, None] * along)
-        for block, correction in zip(blocks, corrections, strict=True):
-            errors[block] = correction[at] @ errors[block]
-        loss = np.einsum("ij,ij->j", errors, errors)
+    blocks = _blocks(persons)
+    parts = [(y[at], basis[at], design[at] @ inverse[at].swapaxes(1, 2)) for at in blocks]
+    least, best = np.full(y.shape[1], np.inf), np.zeros(y.shape[1], np.intp)
+    chosen = [np.zeros_like(labels) for labels, _, _ in parts]
+    for at, share in enumerate(shares):
+        errors = [_left_out_errors(*part, share, along) for part in parts]
+        loss = np.sum([np.einsum("ijk,ijk->k", each, each) for each in errors], axis=0)
         better = loss < least
-        least[better], chosen[better] = loss[better], penalty
-        inner = np.where(better, y - errors, inner)
-    test_along = test @ x.T @ basis if wide else test @ vectors * np.sqrt(squares)
-    outer = test_along @ (along / (squares[:, None] + chosen))
-    for block in blocks:
+        least[better], best[better] = loss[better], at
+        for so_far, each in zip(chosen, errors, strict=True):
+            np.copyto(so_far, each, where=better)
+    inner = np.empty_like(y)
+    for block, (labels, _, _), each in zip(blocks, parts, chosen, strict=True):
         # Without a person, the mean label moves away from theirs. Left in, that shifts the cut by
         # the groups' sizes in the training fold, which betray the test fold's labels.
-        inner[block] -= (y.sum(axis=0) - y[block].sum(axis=1, keepdims=True)) / (
-            len(y) - block.shape[1]
-        )
-    return outer, inner
+        each += (y.sum(axis=0) - labels.sum(axis=1, keepdims=True)) / (len(y) - block.shape[1])
+        inner[block] = labels - each
+    test_along = test @ x.T @ basis if wide else test @ vectors * np.sqrt(squares)
+    return test_along @ (along / (squares[:, None] + penalties[best])), inner
+
+
+def _left_out_errors(
+    y: Floats, basis: Floats, held: Floats, share: Floats, along: Floats
+) -> Floats:
+    """Return the errors in m persons' (m, size, p) labels, each from a fit without that person.
+
+    They follow from the person's block of the hat matrix, of which `held` is the design's part.
+    """
+    shrunk = basis * share
+    missed = (shrunk.reshape(-1, len(share)) @ along).reshape(y.shape)
+    np.subtract(y, missed, out=missed)
+    left = np.eye(y.shape[1]) * (1 + 1e-9) - held - shrunk @ basis.swapaxes(1, 2)
+    return np.asarray(np.linalg.inv(left) @ missed)
 
 
 def _mean_of_groups(values: Floats | Marks, high: Marks) -> Floats:

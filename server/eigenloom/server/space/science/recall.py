@@ -82,8 +82,8 @@ def likeness(pictures: Pixels | Floats, targets: Pixels | Floats) -> tuple[Float
     """Return the (n,) cosines of n pictures with their targets, and the RMSE of each as shown."""
     cosines, rmse = np.empty((2, len(pictures)))
     for at, pair in enumerate(zip(pictures, targets, strict=True)):
-        picture, target = (each.astype(np.float64).ravel() for each in pair)
-        cosines[at] = picture @ target / (math.sqrt(picture @ picture * (target @ target)) or 1)
+        picture, target = (each.astype(np.float32).ravel() for each in pair)
+        cosines[at] = picture @ target / (np.linalg.norm(picture) * np.linalg.norm(target) or 1)
         picture.clip(0, 255, out=picture)
         picture -= target
         rmse[at] = math.sqrt(picture @ picture / len(picture))

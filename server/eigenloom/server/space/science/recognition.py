@@ -39,24 +39,32 @@ def thresholds_of(model: FaceModel) -> Mapping[str, Any]:
 
 def recognise(
     model: FaceModel,
-    face: Pixels,
+    faces: Pixels,
     landmarks: Floats | None = None,
     count: int = 5,
     weights: Floats | None = None,
-) -> Recognition:
-    """Judge an aligned (*shape) face, and list the `count` nearest learned faces and persons.
+) -> list[Recognition]:
+    """Judge aligned (n, *shape) faces, and list the `count` nearest learned faces and persons.
 
-    Its (rank,) `weights` are found here, unless they are given.
+    A shape model needs their (n, k, 2) landmarks. Their (n, rank) weights are found if not given.
     """
-    space, points = model.space, None if landmarks is None else landmarks[None]
+    space = model.space
     if weights is None:
-        weights = space.project(face[None], points)[0]
-    residual = space.features(face[None], points) - space.features_of(weights[None])
-    distance = math.sqrt(np.square(residual).sum(dtype=np.float64) / space.size)
+        weights = space.project(faces, landmarks)
+    residuals = space.features(faces, landmarks)
+    residuals -= space.features_of(weights)
+    return [
+        _judged(model, face, each, math.sqrt(residual @ residual / space.size), count)
+        for face, each, residual in zip(faces, weights, residuals, strict=True)
+    ]
 
-    learned = np.flatnonzero(model.learned)
-    offsets = model.profiles[learned] - weights
-    within = np.einsum("ij,ij->i", offsets, offsets) * space.gain**2 / space.size
+
+def _judged(
+    model: FaceModel, face: Pixels, weights: Floats, distance: float, count: int
+) -> Recognition:
+    space, learned = model.space, np.flatnonzero(model.learned)
+    offsets = model.profiles - weights
+    within = np.einsum("ij,ij->i", offsets, offsets)[learned] * space.gain**2 / space.size
     # Without the part outside face space, a stranger shrinks toward the mean and seems near to all.
     distances = np.sqrt(within + distance**2)
     order = np.argsort(distances, kind="stable")

@@ -49,7 +49,7 @@ def measure(study: Study) -> Result:
         probes = {_KNOWN: study.faces.pixels[others]} if len(others) else {}
         probes[_NOVEL] = novel
         probes.update(zip(_NON_FACES, (novel[:, ::-1], _scrambled(novel, seed)), strict=True))
-        answers = {kind: [recognise(model, face) for face in each] for kind, each in probes.items()}
+        answers = {kind: recognise(model, each) for kind, each in probes.items()}
         for kind, each in answers.items():
             accepted.setdefault(kind, []).append(float(np.mean([a.is_face for a in each])))
             if model.thresholds["identity"] is not None:
