@@ -9,9 +9,11 @@ import numpy as np
 import psutil
 
 from eigenloom.client import connect
-from scripts.bench.cases import CASES, LARGE, PAPER, gestures
+from eigenloom.server.space.model_file import load_model
+from scripts.bench.cases import CASES, PAPER, gestures
 from scripts.bench.plain_service import PlainClient, PlainServer
 from scripts.bench.rows import Row
+from scripts.bench.scales import MANY_EIGENVECTORS, MANY_PIXELS
 from tests.pictures import assert_same_picture
 from tests.servers import ServerProcess
 
@@ -50,18 +52,19 @@ def scikit_learn(space):
 
 
 def speed_rows(case):
-    count = 1000 if case is LARGE else 10_000
-    weights, peers = random_faces(case.model, count), {"plain": 0}
+    model = load_model(case.path)
+    count = 1000 if model.space.work > 20_000_000 else 10_000
+    weights, peers = random_faces(model, count), {"plain": 0}
     with ServerProcess(case.path) as process, connect(process.address) as server:
         ours, last = best_rate(server.model().render, weights)
     for threads in (1, None):
         with (
             PlainServer(case.path, threads) as plain,
-            PlainClient(plain.address, case.model.space.shape) as client,
+            PlainClient(plain.address, model.space.shape) as client,
         ):
             rate, _ = best_rate(lambda rows: [*map(client.face, rows)], weights[: count // 5])
         peers["plain"] = max(peers["plain"], rate)
-    peers["scikit-learn"], theirs = best_rate(scikit_learn(case.model.space), weights)
+    peers["scikit-learn"], theirs = best_rate(scikit_learn(model.space), weights)
     assert_same_picture(last, theirs)
     for (name, rate), target in zip(peers.items(), (5, 1), strict=True):
         measure = f"{count:,} exact faces"
@@ -126,7 +129,7 @@ def fairness_rows(case):
     yield Row(measure, case, np.percentile(waits, 95) * 1e3, "ms", at_most=50)
 
 
-def rows(cases=CASES):
+def rows(cases=(*CASES, MANY_PIXELS, MANY_EIGENVECTORS)):
     for case in cases:
         yield from speed_rows(case)
     yield from memory_rows(PAPER)

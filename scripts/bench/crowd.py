@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from eigenloom.client.live.canvas_state import CanvasState
 from eigenloom.client.live.stream_state import StreamState
+from eigenloom.server.space.model_file import load_model
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.v1.faces_pb2_grpc import FacesStub
 from eigenloom.wire import limits
@@ -29,6 +30,7 @@ from tests.servers import ServerProcess
 
 _DRAG_SECONDS = len(DRAG) * FRAME_SECONDS
 _GESTURE_SECONDS = _DRAG_SECONDS + REST_SECONDS
+_MOST_MOVING = 1000  # the clients share the machine, and more would measure only them
 _OPTIONS = [*limits.GRPC_OPTIONS, ("grpc.use_local_subchannel_pool", 1)]
 
 
@@ -84,7 +86,8 @@ async def _crowd(process, model, size, count):
     gc.collect()
     gc.freeze()
     began, cpu = time.perf_counter() + 0.5, cpu_seconds(process.process.pid)
-    starts = began + np.random.default_rng(0).uniform(0, _GESTURE_SECONDS, size)
+    spread = _GESTURE_SECONDS * max(size / _MOST_MOVING, 1)
+    starts = began + np.random.default_rng(0).uniform(0, spread, size)
     waits = await asyncio.gather(*map(Client.gestures, clients, starts, [count] * size))
     cpu = cpu_seconds(process.process.pid) - cpu
     server = psutil.Process(process.process.pid)
@@ -96,13 +99,28 @@ async def _crowd(process, model, size, count):
     return np.ravel(waits), memory, cpu / (size * count)
 
 
-def rows(case=PAPER, size=1000, count=12):
+def _measured(path, size, count):
+    """Return the p95 wait in ms, the server's memory in MB, and its CPU for a gesture in ms."""
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 4 * size + 1000), most))
-    with ServerProcess(case.path) as process, threadpool_limits(1):
-        waits, memory, cpu = asyncio.run(_crowd(process, case.model, size, count))
+    with ServerProcess(path) as process, threadpool_limits(1):
+        waits, memory, cpu = asyncio.run(_crowd(process, load_model(path), size, count))
+    return np.percentile(waits, 95) * 1e3, memory / 1e6, cpu * 1e3
+
+
+def rows(case=PAPER, size=1000, count=12):
+    p95, memory, cpu = _measured(case.path, size, count)
     crowd = f"{size:,} clients"
-    p95 = np.percentile(waits, 95) * 1e3
     yield Row(f"{crowd}: release to exact frame, p95", case, p95, "ms", at_most=150)
-    yield Row(f"{crowd}: server memory", case, memory / 1e6, "MB", at_most=1000)
-    yield Row(f"{crowd}: server CPU for a gesture", case, cpu * 1e3, "ms")
+    yield Row(f"{crowd}: server memory", case, memory, "MB", at_most=1000)
+    yield Row(f"{crowd}: server CPU for a gesture", case, cpu, "ms")
+
+
+def growth_rows(path, sizes=(10, 100, 1000, 10_000)):
+    """Past a thousand, all stay connected and each makes one gesture, a thousand at a time."""
+    for size in sizes:
+        p95, memory, cpu = _measured(path, size, 2 if size <= _MOST_MOVING else 1)
+        case = f"{size:,} clients"
+        yield Row("Release to exact frame, p95", case, p95, "ms", at_most=150)
+        yield Row("Server memory", case, memory, "MB")
+        yield Row("Server CPU for a gesture", case, cpu, "ms")

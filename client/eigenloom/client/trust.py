@@ -8,9 +8,10 @@ import grpc
 
 from eigenloom.errors import AuthenticationError, ServerUnavailableError
 from eigenloom.wire.addresses import Address
-from eigenloom.wire.invitations import BY_NAME, fingerprint
+from eigenloom.wire.invitations import BY_NAME, OWN_NAME, fingerprint
 
 _HANDSHAKE_SECONDS = 10.0
+_OWN_NAME_IN_DER = bytes([0x82, len(OWN_NAME)]) + OWN_NAME.encode()  # 0x82 marks a DNS name
 
 
 def no_server(address: Address) -> ServerUnavailableError:
@@ -77,7 +78,9 @@ def _pinned(address: Address, expected: str) -> tuple[list[bytes], str]:
     certificate, _ = _handshake(address, _context())
     if fingerprint(certificate) != expected:
         raise wrong_certificate(address)
-    # `ssl` reads out the names only of a certificate that it has verified.
+    if _OWN_NAME_IN_DER in certificate:
+        return [certificate], OWN_NAME
+    # It takes two more round trips: `ssl` reads out the names only of one that it has verified.
     _, facts = _handshake(address, _context(certificate))
     names = [
         name for kind, name in facts.get("subjectAltName", ()) if kind in ("DNS", "IP Address")
@@ -103,6 +106,7 @@ def _handshake(
     address: Address, context: ssl.SSLContext, seconds: float = _HANDSHAKE_SECONDS
 ) -> tuple[bytes, dict[str, Any]]:
     context.set_alpn_protocols(["h2"])
+    context.set_ecdh_curve("prime256v1")  # every server has it, so none asks for a second hello
     with (
         socket.create_connection((address.host, address.port), seconds) as plain,
         context.wrap_socket(plain, server_hostname=address.host) as secure,

@@ -16,6 +16,9 @@ BY_NAME = "by-name"
 PLAIN = "plain"
 """No TLS, which only loopback may do without."""
 
+OWN_NAME = "eigenloom"
+"""The name on a certificate that a server makes for itself."""
+
 TOKEN_BYTES = 20
 
 _SCHEME = "eigenloom://"

@@ -78,7 +78,7 @@ class Calls:
     async def RenderBatches(self, request: pb.RenderRequest, context: Context) -> None:
         job = RenderJob.of(request, self._catalogue.find(request.model).space)
         started: deque[asyncio.Future[Iterable[pb.RenderReply]]] = deque()
-        visit = current_visit.get()
+        visit, at_once = current_visit.get(), min(max(self._workers.count, 2), 4)
 
         async def send_next() -> None:
             for reply in await started.popleft():
@@ -87,9 +87,9 @@ class Calls:
             visit.unread_since = math.inf
 
         try:
-            for batch in job.batches():
+            for batch in job.batches(at_once):
                 started.append(self._workers.batch(batch.replies))
-                if len(started) > min(self._workers.count, 4):
+                if len(started) > at_once:
                     await send_next()
             while started:
                 await send_next()

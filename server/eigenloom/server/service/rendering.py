@@ -1,5 +1,6 @@
 """Render requests: checked, cut into batches, and made into replies."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -17,7 +18,7 @@ REPLY_BYTES = 64 << 20
 
 # A batch reads every eigenvector once, so it should hold enough faces to make that worth while.
 _BATCH_FACES = 256
-_BATCH_BYTES = 64 << 20
+_WORKING_BYTES = 256 << 20  # in all the batches of one call that are being made
 # A message is copied several times. Small copies stay in cache, and reuse their memory.
 _REPLY_AIM = 1 << 19
 
@@ -51,9 +52,11 @@ class RenderJob:
             )
         return self
 
-    def batches(self) -> Iterator["RenderJob"]:
-        half = max(len(self.weights) // 2 + 1, _BATCH_FACES // 8)  # a short job uses two cores too
-        size = max(1, min(half, _BATCH_FACES, _BATCH_BYTES // self.space.size))
+    def batches(self, at_once: int) -> Iterator["RenderJob"]:
+        """Cut the job into equal batches, of which `at_once` will be made side by side."""
+        most = max(1, min(_BATCH_FACES, _WORKING_BYTES // (at_once * self.space.size)))
+        rounds = max(1, math.ceil(len(self.weights) / (at_once * most)))
+        size = max(math.ceil(len(self.weights) / (at_once * rounds)), min(most, _BATCH_FACES // 8))
         for first in range(0, len(self.weights), size):
             yield replace(self, weights=self.weights[first : first + size])
 

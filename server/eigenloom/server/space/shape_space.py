@@ -18,6 +18,7 @@ from eigenloom.server.space.warp import resample
 _REMEMBERED_BYTES = 48 << 20  # of the newest textures, and as many maps
 _WARP_WORK = 60  # multiplications for each value that take as long as the warp does
 _BATCH_VALUES = 1 << 24
+_LEAST_BATCH = 12  # textures in one product: with fewer, the time goes on reading the eigenvectors
 _SHOWN_MOVE = 0.02  # of the frame's height: the farthest that the `stretch` tone moves a landmark
 
 
@@ -129,7 +130,7 @@ class ShapeSpace(Space):
 
     def _render_batch(self, weights: Floats, pictures: Pixels) -> Floats:
         clipped = np.zeros(len(weights))
-        step = max(1, _BATCH_VALUES // self.size)
+        step = max(_LEAST_BATCH, _BATCH_VALUES // self.size)
         for first in range(0, len(weights), step):
             textures = self.textures.features_of(weights[first : first + step, self.shapes.rank :])
             for row, texture in enumerate(textures, first):

@@ -12,9 +12,8 @@ from filelock import FileLock
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.service.access.private_files import write_private
-from eigenloom.wire.invitations import fingerprint
+from eigenloom.wire.invitations import OWN_NAME, fingerprint
 
-_NAME = "eigenloom"
 # Clients know this certificate by its fingerprint, so expiry would only void every invitation.
 _LIFETIME = datetime.timedelta(days=36_500)
 
@@ -59,7 +58,7 @@ class Certificate:
 
     def _make(self) -> None:
         key = ec.generate_private_key(ec.SECP256R1())
-        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, _NAME)])
+        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, OWN_NAME)])
         start = datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(days=2)
         certificate = (
             x509.CertificateBuilder()
@@ -69,7 +68,7 @@ class Certificate:
             .serial_number(x509.random_serial_number())
             .not_valid_before(start)
             .not_valid_after(start + _LIFETIME)
-            .add_extension(x509.SubjectAlternativeName([x509.DNSName(_NAME)]), critical=False)
+            .add_extension(x509.SubjectAlternativeName([x509.DNSName(OWN_NAME)]), critical=False)
             .sign(key, hashes.SHA256())
         )
         pem, form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
