@@ -4,20 +4,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-
-def eventually(condition, seconds=30):
-    """Return the first true result of `condition`. The limit only ends a test that has failed."""
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
-    return result
+from tests.servers import eventually
 
 
 class Desktop:
@@ -45,7 +37,6 @@ class Desktop:
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
         environment = os.environ | self.variables
-        # A search would wait for ever for a window that failed to open.
         return subprocess.check_output(command, env=environment, timeout=60)
 
     def click(self, point, button=1):
@@ -69,10 +60,12 @@ class Desktop:
             finally:
                 process.kill()
 
-    def on_window(self, *arguments):
+    def on_window(self, name, *arguments):
         """Wait for the window, and apply an xdotool command to it."""
-        name, *rest = arguments
-        self.xdotool("search", "--sync", "--onlyvisible", "--class", "eigenloom", name, "%1", *rest)
+        search = ["xdotool", "search", "--onlyvisible", "--class", "eigenloom"]
+        options = {"env": os.environ | self.variables, "stdout": subprocess.PIPE, "text": True}
+        window, *_ = eventually(lambda: subprocess.run(search, **options).stdout.split())
+        self.xdotool(name, window, *arguments)
 
     def __enter__(self):
         return self

@@ -1,8 +1,8 @@
 """Each action in the window, from its events to its last exact pixel, drawn off screen.
 
 The floor is the library's calls that the action needs, with SDL's time to scale the pictures that
-are new and to copy as many pixels as changed. The server has answered those calls before, so its
-caches are warm for both. An action within one frame at 60 Hz has that as its target.
+are new and to copy as many pixels as changed. The server has fitted the axes beforehand: the
+`analysis` part times that. An action within one frame at 60 Hz has that as its target.
 """
 
 import tempfile
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pygame
-from PIL import Image
+from PIL import Image, ImageOps
 from pygame.event import Event
 
 from eigenloom.client import connect, keys
@@ -27,8 +27,8 @@ from tests.window_user import User
 
 SIZES = ((1280, 720), (2560, 1440))
 FRAME_S = 1 / 60
-ROUNDS = 2
 MOVES = 20
+FIGURE_WIDTH = 1500  # of its five pictures, at least
 SHIFT_CTRL = pygame.KMOD_SHIFT | pygame.KMOD_CTRL
 REST_S = 0.15  # faces that are chosen more quickly than this count as one movement
 
@@ -54,9 +54,14 @@ def rows(scales=SCALES, sizes=SIZES):
     for scale in scales:
         other = SCALES[1] if scale == USUAL else USUAL
         with ServerProcess(scale.path, other.path) as process, connect(process.address) as server:
+            model = server.model(scale.name)
+            for label in model.axis_labels:
+                model.axis(label)
+            # The largest models' times are long and steady.
+            repeats = range(1 if scale.path.stat().st_size > 5e8 else 2)
             for size in sizes:
                 case = "{}, {} x {}".format(scale, *size)
-                rounds = [dict(_round(server, scale.name, other.name, size)) for _ in range(ROUNDS)]
+                rounds = [dict(_round(server, scale.name, other.name, size)) for _ in repeats]
                 for measure in rounds[0]:
                     seconds, floor_s = np.min([each[measure] for each in rounds], axis=0)
                     found[measure].append(_row(measure, case, seconds, floor_s))
@@ -95,9 +100,8 @@ def _actions(user, server, other, folder):
         return model.render(user.state.face.weights, user.state.face.tone)
 
     def previews(count, **options):
-        last = [widget for widget in user.window.widgets if isinstance(widget, Picture)]
-        in_panel = [w for w in last if user.window.layout.bands["panel"].holds(w.box.centre)]
-        model.thumbnails(model.profiles(range(1, count + 1)), in_panel[-1].box.height, **options)
+        height = _pictures(user, "panel")[-1].box.height
+        model.thumbnails(model.profiles(range(1, count + 1)), height, **options)
 
     def axes():
         for label in server.model(model.name).axis_labels:
@@ -117,7 +121,16 @@ def _actions(user, server, other, folder):
 
     def save_five():
         pictures = model.render([face.weights for face in user.state.desk.faces])
-        Image.fromarray(np.hstack(pictures)).save(folder / "five.png", compress_level=3)
+        five = Image.fromarray(np.hstack(pictures))
+        five = ImageOps.scale(five, max(FIGURE_WIDTH / five.width, 1))
+        five.save(folder / "five.png", compress_level=3)
+
+    def new_thumbnails():
+        """Return the call for the thumbnails that will have come into view by then."""
+        before = {picture.identity for picture in _pictures(user, "strip")}
+        return lambda: _thumbnails(
+            model, user, sum(each.identity not in before for each in _pictures(user, "strip"))
+        )
 
     def turn_strip():
         user.point(user.widget("strip").box.centre, wait=False)
@@ -125,6 +138,7 @@ def _actions(user, server, other, folder):
 
     def resize(by):
         user.surface = pygame.Surface(np.add(user.surface.get_size(), by), depth=32)
+        user.surface.fill("black")  # a desktop's memory is ready for use
 
         def act():
             user.window.draw_on(user.surface)
@@ -134,6 +148,11 @@ def _actions(user, server, other, folder):
 
     def point(name, item=0):
         return lambda: user.point(user.widget(name, item).box.centre)
+
+    def point_at_dot():
+        box = user.widget("map").box
+        found = user.controller.enquiries.face_map(box[2:], user.window.layout.scale)
+        user.point((found.points[-1] + box[:2]).round().astype(int).tolist())
 
     def show(view):
         return lambda: user.press(pygame.K_F2 + list(View).index(view))
@@ -149,7 +168,7 @@ def _actions(user, server, other, folder):
     yield "Undo", lambda: user.press(pygame.K_z, pygame.KMOD_CTRL), face
     yield "A slider's card", point("slider", 12), lambda: previews(1, tone="stretch")
     yield "A thumbnail's card", point("thumbnail", 5), None
-    yield "Scrolling the strip", turn_strip, lambda: _thumbnails(model, user, 3)
+    yield "Scrolling the strip", turn_strip, new_thumbnails()
     yield "Paging the sliders", lambda: user.press(pygame.K_PAGEDOWN), None
     first = {
         View.AXES: axes,
@@ -163,7 +182,7 @@ def _actions(user, server, other, folder):
     for view in View:
         yield f"{view.value}, later opening", show(view), None
     show(View.MAP)()
-    yield "Pointing at the map", point("map"), lambda: previews(1)
+    yield "Pointing at a dot on the map", point_at_dot, lambda: previews(1)
     time.sleep(REST_S)
     yield "Clicking on the map", lambda: user.click("map"), face
     yield "Recolouring the map", lambda: (user.click("colour"), user.type("age\n")), None
@@ -184,9 +203,9 @@ def _actions(user, server, other, folder):
     yield "Help", lambda: user.type("?"), None
     user.type("?")
     for mode in ("16 levels", "Monochrome", "Full"):
-        yield f"Mode: {mode}", lambda: user.type("v"), None
-    yield "Resizing, with type of a new size", resize((-32, -18)), None
-    yield "Resizing, with type of the same size", resize((-16, -9)), None
+        yield f"Mode: {mode}", lambda: user.type("v"), new_thumbnails()
+    yield "Resizing, with type of a new size", resize((-32, -18)), new_thumbnails()
+    yield "Resizing, with type of the same size", resize((-16, -9)), new_thumbnails()
     yield "Changing model", lambda: user.type(f"m{other}\n"), lambda: _open(server, other, user)
 
 
@@ -197,7 +216,13 @@ def _open(server, name, user):
 
 
 def _thumbnails(model, user, count):
-    model.thumbnails(model.profiles(range(1, count + 1)), user.window.layout.thumbnail_height)
+    if count:
+        model.thumbnails(model.profiles(range(1, count + 1)), user.window.layout.thumbnail_height)
+
+
+def _pictures(user, band):
+    box = user.window.layout.bands[band]
+    return [w for w in user.window.widgets if isinstance(w, Picture) and box.holds(w.box.centre)]
 
 
 def _timed(user, act, calls):

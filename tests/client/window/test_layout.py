@@ -55,6 +55,11 @@ def test_a_scale_is_kept_to_unless_it_does_not_fit():
     assert scale_for((1920, 1080), 2) == 1.5
 
 
+def test_type_is_as_large_as_windows_is_set_to_make_it_where_that_fits():
+    assert scale_for((1920, 1080), None) < scale_for((1920, 1080), None, least=1.5) == 1.5
+    assert scale_for((1280, 720), None, least=1.5) == 1
+
+
 @pytest.mark.parametrize(
     "size", [(1280, 720), (1366, 768), (1600, 900), (1920, 1080), (2560, 1440)]
 )

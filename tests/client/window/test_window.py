@@ -143,6 +143,40 @@ def test_a_saved_canvas_is_restored_by_dropping_it_on_its_own_model_only(user, t
     assert not user.state.can_undo
 
 
+def test_a_figure_replaces_every_canvas_and_is_undone_in_one_step(user):
+    before = user.state.desk.faces
+    user.type("p4\n")
+    assert [face.eigenvector for face in user.state.desk.faces] == [1, 2, 3, 4, 5]
+    user.click("undo")
+    assert user.state.desk.faces == before
+
+
+def test_an_input_method_shows_its_unfinished_word_and_keeps_its_enter(user):
+    user.type("fs40")
+    before = user.pixels(user.window.typing_box)
+    user.send(Event(pygame.TEXTEDITING, text="/1", start=2, length=0))
+    assert not np.array_equal(user.pixels(user.window.typing_box), before)
+    user.type("\n")
+    assert not user.controller.interaction.message
+    user.send(Event(pygame.TEXTINPUT, text="/10"))
+    user.type("\n")
+    assert user.state.face.number == 400
+
+
+def test_thumbnails_stay_on_screen_while_the_window_is_resized(user):
+    user.window.draw_on(pygame.Surface((1400, 1100), depth=32))
+    user.send(wait=False)
+    strip = user.window.layout.bands["strip"]
+    shown = [w for w in user.window.widgets if hasattr(w, "pixels") and strip.holds(w.box.centre)]
+    assert all(picture.pixels is not None for picture in shown)
+    assert len(shown[0].pixels) < shown[0].box.height
+    user.send()
+    assert (
+        len(next(w for w in user.window.widgets if w.box == shown[0].box).pixels)
+        == shown[0].box.height
+    )
+
+
 def test_the_work_on_a_model_is_there_on_coming_back(user):
     user.type("r")
     before = user.image(0)
@@ -205,7 +239,9 @@ def test_a_model_of_two_faces_opens_on_every_figure(orl_faces, tmp_path):
     assert paths[0].read_bytes() != paths[1].read_bytes()
 
 
-@pytest.mark.parametrize("options", [{"scale": 0}, {"scale": float("nan")}, {"figure": 6}])
+@pytest.mark.parametrize(
+    "options", [{"scale": 0}, {"scale": float("nan")}, {"figure": 6}, {"size": (640, 359)}]
+)
 def test_a_window_that_cannot_be_is_refused(server, options):
     with pytest.raises(InvalidInputError):
         open_window(server, **options)

@@ -78,14 +78,14 @@ class Pen:
             if part.width > 0 and part.height > 0:
                 self.surface.fill(colour, self.surface.get_clip().clip(part))
         if corner > 0:
-            disc = _disc(2 * corner, colour)
+            corners = disc(2 * corner, colour)
             for x, left in ((box.x, 0), (box.right - corner, corner)):
                 for y, top in ((box.y, 0), (box.bottom - corner, corner)):
-                    self.surface.blit(disc, (x, y), (left, top, corner, corner))
+                    self.surface.blit(corners, (x, y), (left, top, corner, corner))
 
     def disc(self, centre: tuple[int, int], radius: float, colour: Colour) -> None:
         reach = self.px(radius)
-        self.surface.blit(_disc(2 * reach, colour), (centre[0] - reach, centre[1] - reach))
+        self.surface.blit(disc(2 * reach, colour), (centre[0] - reach, centre[1] - reach))
 
     def stroke(self, box: Box, points: Points, colour: Colour) -> None:
         """Draw a line through points that are given as shares of a square `box`."""
@@ -132,8 +132,8 @@ def _clear(side: int, colour: Colour) -> pygame.Surface:
     return large
 
 
-@lru_cache(maxsize=256)
-def _disc(side: int, colour: Colour) -> pygame.Surface:
+@lru_cache(maxsize=1024)
+def disc(side: int, colour: Colour) -> pygame.Surface:
     large = _clear(side, colour)
     pygame.draw.circle(large, colour, large.get_rect().center, large.get_width() / 2)
     return pygame.transform.smoothscale(large, (side, side))

@@ -25,6 +25,8 @@ class Compositor:
         """Bring the surface up to date, and return the parts of it that changed."""
         surface, now = self.pen.surface, set(widgets)
         changed = _merged([pygame.Rect(widget.box) for widget in now ^ self._painted])
+        if not changed:
+            return []
         self._painted = now
         self._make_pictures([widget for widget in widgets if isinstance(widget, Picture)])
         boxes = [pygame.Rect(widget.box) for widget in widgets]
@@ -61,10 +63,10 @@ def _opaque(widget: Widget) -> bool:
 
 
 def _merged(areas: list[pygame.Rect]) -> list[pygame.Rect]:
-    """Join the areas that overlap, so that no widget is drawn twice over."""
+    """Join the areas that overlap or touch, so that what lies under them is drawn once."""
     merged: list[pygame.Rect] = []
     for area in areas:
-        while (other := area.collidelist(merged)) >= 0:
+        while (other := area.inflate(2, 2).collidelist(merged)) >= 0:
             area = area.union(merged.pop(other))
         merged.append(area)
     return merged

@@ -83,7 +83,8 @@ def _grey(pixels: Pixels) -> Pixels:
 
 
 def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC))
+    picture = Image.fromarray(pixels)
+    return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
 
 
 def _surface(pixels: Pixels) -> pygame.Surface:

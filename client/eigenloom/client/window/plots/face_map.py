@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw
+import pygame
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
 from eigenloom.client.window import theme
-from eigenloom.client.window.plots.ticks import ticks
+from eigenloom.client.window.pen import disc
+from eigenloom.client.window.plots.ground import blank, ticks
 from eigenloom.client.window.state.sliders import SPAN_SD, Slider, Span
 
 Column = Sequence[float | str | None]  # a value for each face
@@ -77,38 +78,34 @@ def draw_map(
     lows, highs = np.transpose([(span.low, span.high) for span in spans])
     shares = (places - lows) / (highs - lows)
     points = np.column_stack([shares[:, 0], 1 - shares[:, 1]]) * size
-    image = Image.new("RGB", size, theme.WELL)
-    pen = ImageDraw.Draw(image)
+    surface, pixels = blank(size)
     for sd in ticks(spans[0]):
         x = round(spans[0].share(sd) * size[0])
-        pen.line((x, 0, x, size[1]), theme.PANEL if sd else theme.HOVER)
+        surface.fill(theme.PANEL if sd else theme.HOVER, (x, 0, 1, size[1]))
     for sd in ticks(spans[1]):
         y = round((1 - spans[1].share(sd)) * size[1])
-        pen.line((0, y, size[0], y), theme.PANEL if sd else theme.HOVER)
+        surface.fill(theme.PANEL if sd else theme.HOVER, (0, y, size[0], 1))
 
     numeric = any(isinstance(value, float) for value in column)
     colours, legend = (_by_number if numeric else _by_category)(column)
     if unknown := sum(value is None for value in column):
         legend.append(LegendRow("not known", theme.TRACK, unknown))
     crowding = min(max(np.log10(len(places) / 200) / 2, 0), 1)
-    dot = _dot(round((8 - 5 * crowding) * scale), round(235 - 70 * crowding))
-    corners = np.rint(points - dot.width / 2).astype(int).tolist()
+    side, opacity = round((8 - 5 * crowding) * scale), round(235 - 70 * crowding)
+    dots = {colour: disc(side, colour).copy() for colour in set(colours)}
+    for dot in dots.values():
+        dot.fill((255, 255, 255, opacity), special_flags=pygame.BLEND_RGBA_MULT)
+    corners = np.rint(points - side / 2).astype(int).tolist()
     # In a fixed order, the last category would bury the others.
-    for n in np.random.default_rng(0).permutation(len(places)).tolist():
-        image.paste(colours[n], tuple(corners[n]), dot)
-    return FaceMap((across, up), spans, points, column, legend, np.asarray(image))
+    order = np.random.default_rng(0).permutation(len(places)).tolist()
+    surface.blits([(dots[colours[n]], corners[n]) for n in order], False)
+    return FaceMap((across, up), spans, points, column, legend, pixels)
 
 
 def _span(places: Floats) -> Span:
     low, high = float(places.min()), float(places.max())
     margin = (high - low) * _MARGIN
     return Span(-SPAN_SD, SPAN_SD).holding(low - margin).holding(high + margin)
-
-
-def _dot(side: int, opacity: int) -> Image.Image:
-    large = Image.new("L", (8 * side, 8 * side))
-    ImageDraw.Draw(large).ellipse((0, 0, 8 * side - 1, 8 * side - 1), opacity)
-    return large.reduce(8)
 
 
 def _by_category(column: Column) -> tuple[list[theme.Colour], list[LegendRow]]:

@@ -39,6 +39,7 @@ def draw_figure(
         pen.text(Box(row.x, row.bottom + gap + n * line, row.width, line), text, _QUIET, _CREDIT)
 
     figure = Image.frombytes("RGB", whole, pygame.image.tobytes(pen.surface, "RGB"))
+    figure = figure.convert("RGB" if pictures[0].ndim == 3 else "L")
     for cell, pixels in zip(cells, pictures, strict=True):
         figure.paste(Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC), cell[:2])
     return figure

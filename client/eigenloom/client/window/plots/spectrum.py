@@ -3,18 +3,18 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
-from PIL import Image, ImageDraw
+import pygame
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
 from eigenloom.client.window import theme
-from eigenloom.client.window.plots.ticks import ticks
+from eigenloom.client.window.layout import Box
+from eigenloom.client.window.plots.ground import blank, ticks
 from eigenloom.client.window.state.groups import Group
 from eigenloom.client.window.state.sliders import Span
-
-_OVERSAMPLING = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,31 +40,24 @@ def draw_spectrum(model: Model, group: Group, size: tuple[int, int], scale: floa
     heights = (logarithms - powers.low) / (powers.high - powers.low)
     running = np.cumsum(values) / values.sum()
 
-    image = _bars(heights, [powers.share(power) for power in ticks(powers)], size)
-    image.paste(theme.WARNING, mask=_line(running, size, 2 * scale))
-    return Spectrum(powers, heights, running, np.asarray(image))
-
-
-def _bars(heights: Floats, rules: list[float], size: tuple[int, int]) -> Image.Image:
-    """Draw bars over rules, both given as shares of the height. Only their sides need smoothing."""
-    width, height = size[0] * _OVERSAMPLING, size[1]
-    image = Image.new("L", (width, height))
-    pen, pitch = ImageDraw.Draw(image), width / len(heights)
-    gap = pitch / 8 if pitch >= 4 * _OVERSAMPLING else 0
+    (width, height), (surface, pixels) = size, blank(size)
+    for power in ticks(powers):
+        surface.fill(theme.COLUMN, (0, round((1 - powers.share(power)) * height), width, 1))
     for n, share in enumerate(heights.tolist()):
-        pen.rectangle((n * pitch + gap, (1 - share) * height, (n + 1) * pitch - gap, height), 255)
-    plot = Image.new("RGB", size, theme.WELL)
-    for y in (round((1 - share) * height) for share in rules):
-        plot.paste(theme.COLUMN, (0, y, size[0], y + 1))
-    plot.paste(theme.MUTED_ACCENT, mask=image.reduce((_OVERSAMPLING, 1)))
-    return plot
+        surface.fill(theme.MUTED_ACCENT, bar(n, len(values), share, size))
+    across = (np.arange(len(values)) + 0.5) * width / len(values)
+    points = np.column_stack([across, np.maximum((1 - running) * height, scale)])
+    # SDL's smooth lines are one pixel thick, and need two points.
+    for step in product(np.linspace(-0.5, 0.5, math.ceil(2 * scale)) * scale, repeat=2):
+        pygame.draw.aalines(
+            surface, theme.WARNING, False, (points[[0, *range(len(points))]] + step).tolist()
+        )
+    return Spectrum(powers, heights, running, pixels)
 
 
-def _line(shares: Floats, size: tuple[int, int], thickness: float) -> Image.Image:
-    """Return the mask of a line through each bar's middle, at `shares` of the height."""
-    width, height, thick = (round(length * _OVERSAMPLING) for length in (*size, thickness))
-    image = Image.new("L", (width, height))
-    across = (np.arange(len(shares)) + 0.5) * width / len(shares)
-    points = np.column_stack([across, np.maximum((1 - shares) * height, thick / 2)])
-    ImageDraw.Draw(image).line(points.ravel().tolist(), 255, thick)
-    return image.reduce(_OVERSAMPLING)
+def bar(n: int, count: int, share: float, size: tuple[int, int]) -> Box:
+    """Return the nth of `count` bars in a plot of `size`, with a `share` of its height."""
+    pitch, tall = size[0] / count, round(share * size[1])
+    left, right = round(n * pitch), round((n + 1) * pitch)
+    gap = round(pitch / 5) if pitch >= 4 else 0
+    return Box(left + gap // 2, size[1] - tall, max(right - left - gap, 1), tall)

@@ -126,7 +126,8 @@ def _menu(controller: Controller, layout: Layout, field: Box) -> Iterator[Widget
         return
     first = max(min(interaction.menu_row - _MENU_ROWS // 2, len(names) - _MENU_ROWS), 0)
     shown = names[first : first + _MENU_ROWS]
-    width = max(px(min(7 * max(map(len, names)) + 20, 420)), field.width)
+    # A character that takes more bytes tends to be wider.
+    width = max(px(min(7 * max(len(name.encode()) for name in names) + 20, 420)), field.width)
     card = Box(field.x, field.bottom + px(4), width, len(shown) * px(26) + 2 * px(5))
     if card.bottom > layout.window.bottom:
         card = card._replace(y=field.y - px(4) - card.height)

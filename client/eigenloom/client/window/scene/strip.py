@@ -1,10 +1,11 @@
 """The strip of the model's faces."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from eigenloom.client.window import theme
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Layout
+from eigenloom.client.window.layout import Box, Layout
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.widgets import Picture, Plate, Text, Widget
 
@@ -28,18 +29,19 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
     waiting = any(controller.canvases[n].canvas.image is None for n in state.visible)
     pictures = controller.enquiries.faces.get(numbers, layout.thumbnail_height, ask=not waiting)
     for number, cell, pixels in zip(numbers, layout.thumbnails, pictures, strict=False):
-        control, chosen = Control("thumbnail", number), number == state.face.number
-        picture = cell._replace(height=layout.thumbnail_height).fitted(model.shape)
-        if chosen or controller.interaction.hover == control:
+        picture, over = _thumbnail(
+            number,
+            bool(model.learned[number - 1]),
+            cell,
+            layout.thumbnail_height,
+            model.shape,
+            layout.scale,
+        )
+        chosen = number == state.face.number
+        if chosen or controller.interaction.hover == ("thumbnail", number):
             yield Plate(picture.inset(-px(2), -px(2)), theme.ACCENT if chosen else theme.QUIET, 2)
         yield Picture(picture, pixels)
-        ink = theme.GOOD if model.learned[number - 1] else theme.FAINT
-        below = cell._replace(y=cell.bottom - px(13), height=px(13))
-        yield Text(below, str(number), ink, theme.TINY, "centre")
-        # The bar says "learned" to those who cannot tell the colours apart.
-        if model.learned[number - 1]:
-            yield Plate(picture._replace(y=picture.bottom - px(2), height=px(2)), theme.GOOD)
-        yield Widget(cell.inset(-px(2), 0), control=control)
+        yield from over
 
     if total > len(layout.thumbnails):
         bar, control = layout.controls["scrollbar"], Control("scrollbar")
@@ -50,3 +52,22 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         yield Plate(rail, theme.PANEL, 2)
         yield Plate(rail._replace(x=x, width=width), theme.QUIET if lit else theme.TRACK, 2)
         yield Widget(bar, control=control)
+
+
+@lru_cache(maxsize=128)  # in most frames, the strip is as it was in the last
+def _thumbnail(
+    number: int, learned: bool, cell: Box, height: int, shape: tuple[int, ...], scale: float
+) -> tuple[Box, list[Widget]]:
+    """Return where a face's picture goes, and the widgets that go over it."""
+    picture, line, bar = (
+        cell._replace(height=height).fitted(shape),
+        round(13 * scale),
+        round(2 * scale),
+    )
+    below = cell._replace(y=cell.bottom - line, height=line)
+    over: list[Widget] = [
+        Text(below, str(number), theme.GOOD if learned else theme.FAINT, theme.TINY, "centre")
+    ]
+    if learned:  # the bar says so to those who cannot tell the colours apart
+        over.append(Plate(picture._replace(y=picture.bottom - bar, height=bar), theme.GOOD))
+    return picture, [*over, Widget(cell.inset(-bar, 0), control=Control("thumbnail", number))]

@@ -7,8 +7,8 @@ import numpy as np
 from eigenloom.client.window import theme
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.layout import Box, Layout
-from eigenloom.client.window.plots.spectrum import Spectrum, draw_spectrum, eigenvector_at
-from eigenloom.client.window.plots.ticks import ticks
+from eigenloom.client.window.plots.ground import ticks
+from eigenloom.client.window.plots.spectrum import Spectrum, bar, draw_spectrum, eigenvector_at
 from eigenloom.client.window.state.groups import Group
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.state.sliders import Span
@@ -32,9 +32,8 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
             shown = plot, group, spectrum
     plot, group, spectrum = shown
     place, count = index - group.indices.start, len(group.indices)
-    left, right = (round((place + edge) * plot.width / count) for edge in (0.125, 0.875))
-    top = plot.bottom - round(spectrum.heights[place] * plot.height)
-    yield Plate(Box(plot.x + left, top, max(right - left, 1), plot.bottom - top), theme.ACCENT)
+    lit = bar(place, count, spectrum.heights[place], (plot.width, plot.height))
+    yield Plate(lit._replace(x=plot.x + lit.x, y=plot.y + lit.y), theme.ACCENT)
 
     inside = side.inset(px(10), px(10))
     frame, words = inside.cut_top(inside.height - px(76), px(6))

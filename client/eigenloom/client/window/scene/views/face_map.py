@@ -6,7 +6,7 @@ from eigenloom.client.window import theme
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.layout import Box, Layout
 from eigenloom.client.window.plots.face_map import NEAR, FaceMap
-from eigenloom.client.window.plots.ticks import ticks
+from eigenloom.client.window.plots.ground import ticks
 from eigenloom.client.window.scene.controls import field, remark
 from eigenloom.client.window.state.faces import describe_face
 from eigenloom.client.window.state.interaction import Control

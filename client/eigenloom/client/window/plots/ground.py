@@ -1,0 +1,26 @@
+"""What every plot is drawn on: a dark ground, ruled at round numbers."""
+
+import math
+
+import numpy as np
+import pygame
+
+from eigenloom.arrays import Pixels
+from eigenloom.client.window import theme
+from eigenloom.client.window.state.sliders import Span
+
+
+def blank(size: tuple[int, int]) -> tuple[pygame.Surface, Pixels]:
+    """Return a surface, and the (H, W, 3) pixels that it draws into."""
+    pixels = np.empty((size[1], size[0], 3), np.uint8)
+    surface = pygame.image.frombuffer(pixels.data, size, "RGB")
+    surface.fill(theme.WELL)
+    return surface, pixels
+
+
+def ticks(span: Span, most: int = 9) -> list[int]:
+    """Return at most so many round, whole numbers within a span."""
+    least = max((span.high - span.low) / (most - 1), 1)
+    power = 10 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    return list(range(math.ceil(span.low / step) * step, math.floor(span.high) + 1, step))
