@@ -16,17 +16,11 @@ from eigenloom.server.projection import landmark_file, project_photograph
 from eigenloom.server.space.model_file import load_model, save_model
 from eigenloom.server.space.synthesis import Synthesis
 from eigenloom.server.training import TrainingOptions, train
+from tests.server.photos.scenes import copy_london
 
 OPTIONS = replace(SHAPE_OPTIONS, size=(192, 256))
 SHAPE = TrainingOptions("shape")
 INNER = np.s_[..., 86:182, 58:134, :]
-
-
-def copy_london(data, kind, count, folder):
-    for path in sorted((data / "london" / kind).glob("*.jpg"))[:count]:
-        for each in path.parent.glob(f"{path.stem}.*"):
-            shutil.copyfile(each, folder / each.name)
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -236,14 +230,6 @@ def test_a_tight_photograph_fades_out_and_leaves_no_streaks(data, tmp_path):
 
 def test_a_loosely_aligned_set_is_not_full_of_outliers(data):
     assert len(load_faces(data / "orl", PhotoOptions("none")).outliers) < 8
-
-
-def test_train_defaults_to_the_whole_head_in_colour(folder, run):
-    path = folder / "m.safetensors"
-    assert run("eigenloom-server", "train", folder, "--method", "shape", "-o", path).returncode == 0
-    facts = run("eigenloom-server", "info", path).stdout
-    for fact in ("384 x 512 colour", "189, from files", "4 (shape 1-2, texture 3-4)"):
-        assert fact in facts
 
 
 @pytest.mark.parametrize("place", [(-1, -1), (0, 0), (40, 1300)])

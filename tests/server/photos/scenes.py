@@ -1,9 +1,19 @@
 """London's photographs turned, shrunk and saved again, with where their pupils then are."""
 
 import io
+import shutil
 
 import numpy as np
 from PIL import Image
+
+
+def copy_london(data, kind, count, folder):
+    """Fill a folder with the first photographs of a kind, and any .tem files of theirs."""
+    folder.mkdir(exist_ok=True)
+    for path in sorted((data / "london" / kind).glob("*.jpg"))[:count]:
+        for each in path.parent.glob(f"{path.stem}.*"):
+            shutil.copyfile(each, folder / each.name)
+    return folder
 
 
 def saved(image, kind="PNG", **options):
