@@ -38,8 +38,14 @@ from scripts.bench.scales import (
 )
 from tests.servers import ServerProcess
 
-_STIMULI = {MANY_PIXELS: 100, SHAPE: 40, SHAPE_MANY_FACES: 40, SHAPE_MANY_PIXELS: 6}
-_TRIALS = {MANY_PIXELS: 100, SHAPE: 40, SHAPE_MANY_FACES: 20, SHAPE_MANY_PIXELS: 4}
+_STIMULI = {MANY_PIXELS: 100, SHAPE: 40, SHAPE_MANY_FACES: 20, SHAPE_MANY_PIXELS: 6}
+_TRIALS = {
+    MANY_EIGENVECTORS: 100,
+    MANY_PIXELS: 60,
+    SHAPE: 40,
+    SHAPE_MANY_FACES: 8,
+    SHAPE_MANY_PIXELS: 4,
+}
 _FINISHED = "--mask oval --match"
 _MAKING = "product + deflate + weights as text"
 _STUDIES = {
@@ -93,9 +99,9 @@ class Bench:
         case = f"{self.scale}, {len(files):,} stimuli"
         return beside_floor(measure, case, seconds, name, floor)
 
-    def verify_row(self, measure):
+    def verify_row(self, measure, repeat):
         out = self.folder / "set"
-        seconds = self.command_s("verify", out, fresh=False)
+        seconds = self.command_s("verify", out, repeat, fresh=False)
         files, manifest = sorted(out.glob("images/*")), (out / "manifest.json").read_bytes()
         floor = self.floors.synthesis(len(files)) + floors.decoding_s(files)
         floor += best_s(lambda: json.loads(manifest), 2)
@@ -180,13 +186,13 @@ def kinds(bench):
     if bench.scale == SHAPE:
         yield bench.set_row("stimuli mix", "mix --shape 1 2 3 4 5 6 --texture 1 2 3 4 5 6")
     else:
-        faces = " ".join(map(str, range(1, 141)))
+        faces = " ".join(map(str, range(1, 71)))
         np.savetxt(table := bench.folder / "rows.csv", bench.model.profiles(), delimiter=",")
         for line in (
-            "continuum 1 12 --steps 1000",
+            "continuum 1 12 --steps 500",
             f"caricature {faces}",
             f"axis face_gender --faces {faces}",
-            "eigenvector 1-70 --faces 1 2",
+            "eigenvector 1-70",
             "averages person",
             f"ranges {faces} --eigenvectors 1-5 1-10 1-20 1-50 21-50 51-100",
             f"table {table}",
@@ -196,13 +202,13 @@ def kinds(bench):
 
 def sets(bench):
     scale = bench.scale
-    for count in (1000, 10_000) if scale == USUAL else [_STIMULI.get(scale, 1000)]:
-        repeat = 1 if count > 1000 else 2
+    for count in (500, 5000) if scale == USUAL else [_STIMULI.get(scale, 500)]:
+        repeat = 2 if scale == USUAL and count == 500 else 1
         yield bench.set_row("stimuli random", f"random --count {count}", repeat=repeat)
-        yield bench.verify_row("verify")
+        yield bench.verify_row("verify", repeat)
         line = f"random --count {count} --spread 0.5 {_FINISHED}"
         yield bench.set_row("stimuli, masked and matched", line, repeat=repeat)
-        yield bench.verify_row("verify, masked and matched")
+        yield bench.verify_row("verify, masked and matched", repeat)
     if scale in (USUAL, SHAPE):
         for kind in ("gif", "png"):
             line = f"continuum 1 12 --steps {210 if scale == USUAL else 11} --animation {kind}"
@@ -216,16 +222,16 @@ def studies(bench):
     scale = bench.scale
     trials = _TRIALS.get(scale, 300)
     for procedure in _STUDIES:
-        if scale == SHAPE_MANY_PIXELS and procedure != "staircases":
-            continue  # to keep the benchmark short
+        if scale == SHAPE_MANY_PIXELS and procedure == "reverse_correlation":
+            continue  # its observer alone looks at 100 faces, which would take too long here
         length = max(2, trials // 15) if procedure == "composite" else trials
-        yield bench.run_row(procedure, length, repeat=1 if scale in _TRIALS else 2)
+        yield bench.run_row(procedure, length, repeat=2 if scale == USUAL else 1)
         if scale in (USUAL, MANY_EIGENVECTORS, SHAPE):
-            yield bench.analyse_row(procedure, 20 if scale == USUAL else 5)
+            yield bench.analyse_row(procedure, 10 if scale == USUAL else 5)
         if scale == USUAL:
-            yield bench.analyse_row(procedure, 200, repeat=1)
+            yield bench.analyse_row(procedure, 100, repeat=1)
             yield bench.run_row(procedure, 100 if procedure == "composite" else 3000, repeat=1)
-            yield bench.analyse_row(procedure, 5, repeat=1)
+            yield bench.analyse_row(procedure, 2, repeat=1)
     yield from map(bench.preparation_row, (2, 9))
 
 

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import runpy
 import shutil
 import subprocess
 import sys
@@ -57,17 +56,6 @@ def test_each_example_is_simulated_and_analysed(address, tmp_path, capsys, examp
         assert len(list(csv.DictReader(file))) == read_record(out / "p1-run1.jsonl").header.trials
     with Image.open(out / "analysis/group.png") as picture:
         assert np.asarray(picture).std() > 5
-
-
-def test_the_example_script_finds_what_its_observer_looks_for(address, tmp_path, monkeypatch):
-    monkeypatch.setenv("EIGENLOOM_SERVER", address)
-    monkeypatch.setattr(sys, "argv", ["own_observer.py", str(tmp_path), "colour"])
-    observer = runpy.run_path(str(EXAMPLES / "own_observer.py"))["lit_from_the_left"]
-    image, anti = (
-        np.asarray(Image.open(tmp_path / f"analysis/faces/{name}.png"))
-        for name in ("group", "group-anti")
-    )
-    assert observer(image) > observer(anti) + 3
 
 
 def test_a_person_goes_on_at_the_same_trial_after_client_and_server_are_killed(

@@ -106,8 +106,8 @@ def _claim(path: Path, header: Header) -> Record:
     if not record or not record.entries:
         _check_joins([other for other in others if other != path], header, way_out)
         with replacing(path) as partial:
-            partial.write_bytes(f"{header_line(header)}\n".encode())
-        return read_record(path)
+            size = partial.write_bytes(f"{header_line(header)}\n".encode())
+        return Record(path, header, size=size)
     check_alike(record, header, way_out)
     if record.complete:
         raise InvalidInputError(

@@ -62,8 +62,9 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
 
 def _distances(model: Model, guesses: Sequence[Floats], target: Floats) -> list[float]:
     """Return the RMS difference, in grey levels, of each guess's picture from the target's."""
-    wanted = model.render(target).astype(np.float32)
-    return [float(np.sqrt(np.mean((face.image - wanted) ** 2))) for face in model.stream(guesses)]
+    pictures = (face.image for face in model.stream([target, *guesses]))
+    wanted = next(pictures).astype(np.float32)
+    return [float(np.linalg.norm(picture - wanted)) / wanted.size**0.5 for picture in pictures]
 
 
 def _add_progress(findings: Findings, curves: Sequence[tuple[Record, Floats]], rounds: int) -> None:

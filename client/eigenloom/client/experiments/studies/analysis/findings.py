@@ -21,6 +21,7 @@ from eigenloom.client.experiments.stored import Format, as_json
 from eigenloom.client.experiments.studies.records import Record
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.tables import write_table
+from eigenloom.threads import map_ahead
 
 Row: TypeAlias = dict[str, Any]
 T = TypeVar("T")
@@ -77,11 +78,16 @@ class Findings:
                 columns = list(dict.fromkeys(column for row in rows for column in row))
                 cells = ([_cell(row.get(column)) for column in columns] for row in rows)
                 write_table(folder / f"{name}.csv", columns, cells)
-        for name, figure in self.figures.items():
+
+        def save_figure(name: str) -> None:
             (folder / name).parent.mkdir(exist_ok=True)
-            (folder / f"{name}.png").write_bytes(png.encode(np.asarray(figure)))
-        for name, face in self.faces.items():
-            self.model.save(folder / "faces" / f"{name}.png", face)
+            (folder / f"{name}.png").write_bytes(png.encode(np.asarray(self.figures[name])))
+
+        def save_face(name: str) -> None:
+            self.model.save(folder / "faces" / f"{name}.png", self.faces[name])
+
+        list(map_ahead(save_figure, self.figures))
+        list(map_ahead(save_face, self.faces))
         if self.axis:
             save_axis(self.model, self.axis, folder / "axis.json")
         (folder / "summary.txt").write_text(f"{self}\n", "utf-8")

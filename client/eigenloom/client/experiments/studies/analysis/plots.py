@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # Okabe and Ito's, for a
 Scale: TypeAlias = tuple[str, tuple[float, float]]
 """A plot's label for x or y, and the span."""
 
+_GRID = "#e6e6e6"
 _PLOT, _FRAME = (620, 440), (72, 56, 594, 376)
 _FINE = 2  # Pillow draws no smooth lines, so plots are drawn large and reduced
 
@@ -25,30 +27,18 @@ def side_by_side(left: Image.Image, right: Image.Image) -> Image.Image:
 
 class Plot:
     def __init__(self, heading: str, x: Scale, y: Scale) -> None:
-        self._spans = np.array([x[1], y[1]], float)
-        self._image = Image.new("RGB", (_PLOT[0] * _FINE, _PLOT[1] * _FINE), "white")
-        self._pen = pen = ImageDraw.Draw(self._image)
-        left, top, right, bottom = (edge * _FINE for edge in _FRAME)
-        small, room = 13 * _FINE, right - left
-        _write(pen, (left, top / 2), heading, 16 * _FINE, room, "lm")
-        _write(pen, ((left + right) / 2, bottom + 44 * _FINE), x[0], small, room)
-        label = Image.new("RGB", (bottom - top, 2 * small), "white")
-        _write(ImageDraw.Draw(label), (label.width / 2, small), y[0], small, label.width)
-        self._image.paste(label.rotate(90, expand=True), (6 * _FINE, top))
-        for tick in _ticks(*x[1]):
-            self.line([tick, tick], y[1], "#e6e6e6", 1)
-            _write(pen, (self._points([tick], [0])[0][0], bottom + 18 * _FINE), f"{tick:g}", small)
-        for tick in _ticks(*y[1]):
-            self.line(x[1], [tick, tick], "#e6e6e6", 1)
-            place = left - 10 * _FINE, self._points([0], [tick])[0][1]
-            _write(pen, place, f"{tick:g}", small, anchor="rm")
+        self._scales = x, y
+        self._image = _paper(x, y).copy()
+        self._pen = ImageDraw.Draw(self._image)
+        left, top, right, _ = (edge * _FINE for edge in _FRAME)
+        _write(self._pen, (left, top / 2), heading, 16 * _FINE, right - left, "lm")
 
     def line(self, x: ArrayLike, y: ArrayLike, colour: str, width: float = 1.5) -> None:
-        if len(points := self._points(x, y)) > 1:
+        if len(points := _points(x, y, *self._scales)) > 1:
             self._pen.line(points, colour, round(width * _FINE), "curve")
 
     def dots(self, x: ArrayLike, y: ArrayLike, colour: str, radii: Iterable[float]) -> None:
-        for (across, down), radius in zip(self._points(x, y), radii, strict=True):
+        for (across, down), radius in zip(_points(x, y, *self._scales), radii, strict=True):
             reach = min(radius, 12) * _FINE
             box = across - reach, down - reach, across + reach, down + reach
             self._pen.ellipse(box, colour, "white", _FINE)
@@ -56,11 +46,32 @@ class Plot:
     def image(self) -> Image.Image:
         return self._image.reduce(_FINE)
 
-    def _points(self, x: ArrayLike, y: ArrayLike) -> list[tuple[float, float]]:
-        left, top, right, bottom = _FRAME
-        shares = (np.array([x, y], float).T - self._spans[:, 0]) / np.ptp(self._spans, axis=1)
-        points = _FINE * (shares * (right - left, top - bottom) + (left, bottom))
-        return [(across, down) for across, down in points.tolist()]
+
+@lru_cache(maxsize=2)  # every run of a study is drawn on the same axes
+def _paper(x: Scale, y: Scale) -> Image.Image:
+    """Return the labels, the grid and the ticks."""
+    paper = Image.new("RGB", (_PLOT[0] * _FINE, _PLOT[1] * _FINE), "white")
+    pen, small = ImageDraw.Draw(paper), 13 * _FINE
+    left, top, right, bottom = (edge * _FINE for edge in _FRAME)
+    _write(pen, ((left + right) / 2, bottom + 44 * _FINE), x[0], small, right - left)
+    label = Image.new("RGB", (bottom - top, 2 * small), "white")
+    _write(ImageDraw.Draw(label), (label.width / 2, small), y[0], small, label.width)
+    paper.paste(label.rotate(90, expand=True), (6 * _FINE, top))
+    for tick in _ticks(*x[1]):
+        pen.line(ends := _points([tick, tick], y[1], x, y), _GRID, _FINE)
+        _write(pen, (ends[0][0], bottom + 18 * _FINE), f"{tick:g}", small)
+    for tick in _ticks(*y[1]):
+        pen.line(ends := _points(x[1], [tick, tick], x, y), _GRID, _FINE)
+        _write(pen, (left - 10 * _FINE, ends[0][1]), f"{tick:g}", small, anchor="rm")
+    return paper
+
+
+def _points(x: ArrayLike, y: ArrayLike, *scales: Scale) -> list[tuple[float, float]]:
+    left, top, right, bottom = _FRAME
+    spans = np.array([span for _, span in scales], float)
+    shares = (np.array([x, y], float).T - spans[:, 0]) / np.ptp(spans, axis=1)
+    points = _FINE * (shares * (right - left, top - bottom) + (left, bottom))
+    return [(across, down) for across, down in points.tolist()]
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import chain
 from operator import add
 
 import numpy as np
@@ -32,14 +33,15 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         findings.faces[name] = base + offset
         return offset
 
-    rows, captions, runs = [], [], []
-    for record in records:
+    rows: list[Row] = []
+    captions: list[str] = []
+
+    def add_run(record: Record) -> Evidence:
         chosen = np.array(
             [trial.weights[answer.choice - 1] for trial, answer, *_ in record.entries]
         )
         random = np.random.default_rng(record.header.seed)
         evidence = Evidence.of((chosen - base)[:, varied] / deviations, random)
-        runs.append((record, evidence))
         offset = add_image(record.header.stem, evidence)
         left = np.mean([entry.answer.choice == 1 for entry in record.entries])
         rows.append(about(record) | _statistics(evidence) | {"left_share": float(left)})
@@ -47,9 +49,12 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
             rows[-1]["template_r"] = correlation(offset[varied], (template - base)[varied])
         note = "" if evidence.informative else " (chance)"
         captions.append(f"{title(record)}\ninfoVal {shown(evidence.infoval, '.1f')}{note}")
-    # However many runs someone did, they weigh no more than one whole run.
-    people = [reduce(add, own) for own in by_participant(runs).values()]
-    group = reduce(add, (person.capped(records[0].header.trials) for person in people))
+        return evidence
+
+    # Added up as it comes, since each run's evidence takes megabytes. However many runs someone
+    # did, they weigh no more than one whole run.
+    people, whole = by_participant(zip(records, records, strict=True)), records[0].header.trials
+    group = reduce(add, (reduce(add, map(add_run, own)).capped(whole) for own in people.values()))
     findings.add_sheet(
         "participants", "Classification images", list(findings.faces.values()), captions
     )
@@ -79,7 +84,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     ]
     recovered = participant_means(
         (record, row["template_r"])
-        for record, row in zip(records, rows, strict=True)
+        for record, row in zip(chain(*people.values()), rows, strict=True)
         if row.get("template_r") is not None
     )
     if len(recovered):

@@ -13,6 +13,7 @@ _FALLIBILITY = 0.3
 _FINEST = 0.1
 # Older planes than these have settled, and weighing them again would only slow each round.
 _RECENT = 160
+_BLOCK = 24  # planes that are weighed between two updates of the whole belief
 
 
 @dataclass
@@ -24,6 +25,24 @@ class _Plane:
     noise: float  # a variance
     precision: float = 0.0
     shift: float = 0.0  # the factor's mean times its precision
+
+    def weigh(self, mean: float, variance: float) -> tuple[float, float]:
+        """Refit the factor to the belief along the normal, and return the change in its terms."""
+        # The belief without this plane's factor, and then with the plane itself.
+        cavity_variance = 1 / (1 / variance - self.precision)
+        cavity_mean = cavity_variance * (mean / variance - self.shift)
+        spread = math.sqrt(cavity_variance + self.noise)
+        z = max((cavity_mean - self.offset) / spread, -30)
+        hazard = math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2))
+        new_mean = cavity_mean + cavity_variance * hazard / spread
+        new_variance = cavity_variance - (cavity_variance / spread) ** 2 * hazard * (z + hazard)
+        precision, shift = (
+            1 / new_variance - 1 / variance,
+            new_mean / new_variance - mean / variance,
+        )
+        self.precision += precision
+        self.shift += shift
+        return precision, shift
 
 
 class Belief:
@@ -50,22 +69,24 @@ class Belief:
             if normal.any()
         ]
         self._planes += new
-        # One at a time: planes that lie nearly parallel overshoot if they are weighed together.
-        for plane in new + self._planes[-_RECENT:]:
-            self._weigh(plane)
+        due = new + self._planes[-_RECENT:]
+        for first in range(0, len(due), _BLOCK):
+            self._weigh(due[first : first + _BLOCK])
 
-    def _weigh(self, plane: _Plane) -> None:
-        pull = self.covariance @ plane.normal
-        mean, variance = float(plane.normal @ self.mean), float(plane.normal @ pull)
-        # Along the normal: the belief without this plane's factor, and then with the plane itself.
-        cavity_variance = 1 / (1 / variance - plane.precision)
-        cavity_mean = cavity_variance * (mean / variance - plane.shift)
-        spread = math.sqrt(cavity_variance + plane.noise)
-        z = max((cavity_mean - plane.offset) / spread, -30)
-        hazard = math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2))
-        new_mean = cavity_mean + cavity_variance * hazard / spread
-        new_variance = cavity_variance - (cavity_variance / spread) ** 2 * hazard * (z + hazard)
-        plane.precision = 1 / new_variance - 1 / cavity_variance
-        plane.shift = new_mean / new_variance - cavity_mean / cavity_variance
-        self.mean = self.mean + pull * ((new_mean - mean) / variance)
-        self.covariance += np.outer(pull * ((new_variance - variance) / variance**2), pull)
+    def _weigh(self, planes: list[_Plane]) -> None:
+        """Work along these planes' normals alone, and then carry the result to the whole belief."""
+        normals = np.array([plane.normal for plane in planes])
+        pulls = normals @ self.covariance
+        means, covariance = normals @ self.mean, pulls @ normals.T
+        moved, narrowed = means.copy(), covariance.copy()
+        changes = np.empty((len(planes), 2))
+        # One at a time: planes that lie nearly parallel overshoot if they are weighed together.
+        for at, plane in enumerate(planes):
+            pull, mean, variance = narrowed[at].copy(), moved.item(at), narrowed.item(at, at)
+            changes[at] = precision, shift = plane.weigh(mean, variance)
+            moved += pull * ((shift - precision * mean) / (1 + precision * variance))
+            narrowed -= pull[:, None] * (pull * (precision / (1 + precision * variance)))
+        precisions, shifts = changes.T
+        gain = pulls.T @ np.linalg.inv(np.eye(len(planes)) + precisions[:, None] * covariance)
+        self.mean = self.mean + gain @ (shifts - precisions * means)
+        self.covariance -= (gain * precisions) @ pulls

@@ -1,0 +1,39 @@
+"""The study, the commands and the scripts of docs/studies.md run."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.gendered import gendered_address, reader  # noqa: F401
+from tests.manual import run_shell, snippets
+
+PAGE = "docs/studies.md"
+
+pytestmark = pytest.mark.usefixtures("reader")
+
+
+def test_the_study_is_simulated_and_analysed():
+    (study,), (simulated, _) = snippets(PAGE, "toml"), snippets(PAGE, "sh")
+    Path("older.toml").write_text(study, "utf-8")
+    assert "p1 finished 300 trials" in run_shell(simulated)
+    assert Path("older-simulated/analysis/group.png").exists()
+
+
+def test_the_plotted_image_nears_its_template(monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    exec(snippets(PAGE, "python")[0], names := {})
+    recovered = names["curve"].lines[0].get_ydata()
+    names["plt"].close()
+    assert recovered[0] + 0.2 < recovered[-1] > 0.8
+    assert Path("recovery.png").exists()
+
+
+def test_an_observer_of_ones_own_gets_the_image_that_it_looks_for():
+    exec(snippets(PAGE, "python")[1], names := {})
+    image, anti = (
+        names["lit_from_the_left"](np.asarray(Image.open(f"lighting/faces/{name}.png")))
+        for name in ("group", "group-anti")
+    )
+    assert image > anti + 3
