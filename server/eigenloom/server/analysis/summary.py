@@ -72,7 +72,7 @@ def describe(summary: dict[str, Any], options: EvaluationOptions) -> list[str]:
             f"{'Fisherfaces, ' * options.fisherfaces}nearest {options.nearest}, "
             f"{options.distance} distance"
         )
-        rows["Recognition"] = f"{errors} errors of {tested}: {summary['accuracy']:.1%} correct"
+        rows["Recognition"] = f"{_errors(errors, tested)}: {summary['accuracy']:.1%} correct"
         if varies:
             rates = Estimate.of([1 - s["errors"] / s["tested"] for s in splits if s["tested"]])
             rows["Recognition"] += f" (95% of splits: {rates.low:.1%} to {rates.high:.1%})"
@@ -98,8 +98,12 @@ def warnings(summary: dict[str, Any]) -> list[str]:
     )
     if duplicates["tested"]:
         errors, tested = (summary[key] - duplicates[key] for key in ("errors", "tested"))
-        warning += f" The faces with no learned copy give {errors} errors of {tested}."
+        warning += f" The faces with no learned copy give {_errors(errors, tested)}."
     return [warning]
+
+
+def _errors(errors: int, tested: int) -> str:
+    return f"{errors} error{'s' * (errors != 1)} of {tested}"
 
 
 def _protocol(options: EvaluationOptions, count: int) -> str:

@@ -20,7 +20,7 @@ from eigenloom.server.analysis.report.sections import (
 )
 from eigenloom.server.analysis.report.study import Study
 
-_IN_ORDER = (
+IN_ORDER = (
     synthesis,
     eigenvectors,
     second_eigenvector,
@@ -46,5 +46,5 @@ def measure_sections(study: Study) -> list[Section]:
             module.IDEA,
             module.measure(study),
         )
-        for module in progress(_IN_ORDER, "Measuring", len(_IN_ORDER), "sections")
+        for module in progress(IN_ORDER, "Measuring", len(IN_ORDER), "sections")
     ]
