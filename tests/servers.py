@@ -31,7 +31,9 @@ class ServerProcess:
     def start(self):
         """Start it, or start it again on the address that it had."""
         command = [*self._command, "--listen", self.address]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **self._options)
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, encoding="locale", **self._options
+        )
         announcement = self.process.stdout.readline()
         assert announcement.startswith("Serving "), "the server did not start"
         self.address = announcement.split()[-1]

@@ -116,7 +116,7 @@ def rows(case=PAPER, size=1000, count=12):
     yield Row(f"{crowd}: server CPU for a gesture", case, cpu, "ms")
 
 
-def growth_rows(path, sizes=(10, 100, 1000, 10_000)):
+def growth_rows(path, sizes=(10, 100, 1000, 3000)):
     """Past a thousand, all stay connected and each makes one gesture, a thousand at a time."""
     for size in sizes:
         p95, memory, cpu = _measured(path, size, 2 if size <= _MOST_MOVING else 1)

@@ -1,6 +1,5 @@
 """A shared server, as its administrator and its users meet it."""
 
-import datetime
 import os
 import shutil
 import socket
@@ -14,9 +13,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from eigenloom.client import ModelMismatchError, NotFoundError, connect
 from eigenloom.errors import AuthenticationError, InvalidInputError, ServerUnavailableError
@@ -24,6 +20,7 @@ from eigenloom.server.commands import main
 from eigenloom.server.service.access.certificates import Certificate
 from eigenloom.server.space.model_file import save_model
 from eigenloom.wire.invitations import Invitation
+from tests.certificates import issued
 from tests.pictures import assert_same_picture, true_picture
 from tests.servers import ServerProcess, eventually, free_address
 
@@ -124,35 +121,6 @@ def test_a_log_that_nobody_reads_does_not_stop_the_server(state, colour):
         for _ in range(400):  # more lines than a pipe holds
             with pytest.raises(NotFoundError):
                 server.model("x" * 100)
-
-
-def issued(folder):
-    """Write an authority's certificate, and one that it has signed for localhost, with its key."""
-    keys = {name: ec.generate_private_key(ec.SECP256R1()) for name in ("authority", "localhost")}
-    names = {n: x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, n)]) for n in keys}
-    now, day = datetime.datetime.now(datetime.timezone.utc), datetime.timedelta(days=1)
-    pem, signer = serialization.Encoding.PEM, keys["authority"]
-    for serial, (name, key) in enumerate(keys.items(), 1):
-        is_authority, public = key is signer, key.public_key()
-        builder = x509.CertificateBuilder(
-            names["authority"], names[name], public, serial, now - day, now + day
-        )
-        usage = [True, *[False] * 4, is_authority, *[False] * 3]
-        for extension, critical in [
-            (x509.BasicConstraints(is_authority, None), True),
-            (x509.KeyUsage(*usage), True),
-            (x509.SubjectAlternativeName([x509.DNSName(name)]), False),
-            (x509.SubjectKeyIdentifier.from_public_key(public), False),
-            (x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key()), False),
-        ]:
-            builder = builder.add_extension(extension, critical)
-        (folder / f"{name}.pem").write_bytes(
-            builder.sign(signer, hashes.SHA256()).public_bytes(pem)
-        )
-    form = serialization.PrivateFormat.PKCS8
-    secret = keys["localhost"].private_bytes(pem, form, serialization.NoEncryption())
-    (folder / "key.pem").write_bytes(secret)
-    return folder / "authority.pem", folder / "localhost.pem", folder / "key.pem"
 
 
 def test_an_institutions_certificate_is_known_by_fingerprint_or_by_name(

@@ -5,7 +5,6 @@ import re
 import sys
 import time
 import unicodedata
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,7 +34,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
         kind = "folder" if path.is_dir() else "device"
         raise InvalidInputError(f"{path} is a {kind}. Give the name of a file to write.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+    partial = path.with_name(f".{os.urandom(6).hex()}.partial")
     try:
         if private:
             partial.touch(0o600, exist_ok=False)
