@@ -42,7 +42,8 @@ class Window:
     def draw_on(self, surface: pygame.Surface, least_scale: float = 0) -> None:
         """Start afresh on `surface`. Needed before the first step, and after a resize."""
         scale = scale_for(surface.get_size(), self._wanted_scale, least_scale)
-        if not self._pen or self._pen.scale != scale:  # else it has the type ready
+        # A pen keeps the type that it has set, so it is kept for as long as its scale is.
+        if not self._pen or self._pen.scale != scale:
             self._pen = Pen(surface, scale)
         self._surface = self._pen.surface = surface
         self._scale, self._compositor = scale, Compositor(self._pen)
@@ -68,9 +69,8 @@ class Window:
         # Scrolling or closing an overlay can put another control under a mouse that is still.
         interaction = self.controller.interaction
         over = widget_at(self.widgets, interaction.point)
-        if not interaction.pressed and interaction.hover != (
-            control := over.control if over else None
-        ):
+        control = over.control if over else None
+        if not interaction.pressed and interaction.hover != control:
             interaction.hover = control
             self.widgets = scene(self.controller, self.layout)
         return self._compositor.paint(self.widgets)

@@ -17,7 +17,7 @@ class Events:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._mouse = Mouse(controller)
-        self._shift = False
+        self._modifiers = 0
 
     def handle(
         self, events: Sequence[pygame.event.Event], layout: Layout, widgets: list[Widget]
@@ -37,29 +37,31 @@ class Events:
             interaction.point = event.pos
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
             # pygame.key.get_mods() is ahead of events that waited in the queue.
-            self._shift = bool(event.mod & pygame.KMOD_SHIFT)
+            self._modifiers = event.mod
         elif event.type == pygame.WINDOWLEAVE and not interaction.pressed:
             interaction.point, interaction.hover = (-1, -1), None
         over = widget_at(widgets, point := interaction.point)
+        shift = bool(self._modifiers & pygame.KMOD_SHIFT)
         match event.type:
             case pygame.QUIT:
                 controller.running = False
             case pygame.WINDOWFOCUSLOST:  # the button may come up in another window
                 mouse.release(None, shift=False)
             case pygame.MOUSEMOTION:
-                mouse.move(point, over, shift=self._shift)
+                mouse.move(point, over, shift=shift)
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
-                mouse.press(point, over, layout, shift=self._shift)
+                mouse.press(point, over, layout, shift=shift)
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_RIGHT:
                 mouse.right_click(point, over, layout)
             case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
-                mouse.release(over, shift=self._shift)
+                mouse.release(over, shift=shift)
             case pygame.MOUSEWHEEL if not interaction.pressed:
                 # macOS turns the wheel sideways while Shift is held.
-                mouse.wheel(over, layout, event.y or -event.x, shift=self._shift)
+                mouse.wheel(over, layout, event.y or -event.x, shift=shift)
             case pygame.KEYDOWN:
                 keyboard.press_key(controller, layout, widgets, event.key, event.mod)
-            case pygame.TEXTINPUT:
+            # X11 sends the 1 of Ctrl+1 as text too.
+            case pygame.TEXTINPUT if not keyboard.is_command(self._modifiers):
                 keyboard.type_text(controller, event.text)
             case pygame.TEXTEDITING:
                 keyboard.compose(controller, event.text)

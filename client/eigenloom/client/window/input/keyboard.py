@@ -45,6 +45,12 @@ _ENDS = {pygame.K_HOME: -LONGEST_TEXT, pygame.K_END: LONGEST_TEXT}
 _PAGES = {pygame.K_PAGEUP: -1, pygame.K_PAGEDOWN: 1}
 
 
+def is_command(modifiers: int) -> bool:
+    """Return whether Ctrl or Cmd is held. Windows reports AltGr, which types, as Ctrl with Alt."""
+    held = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_GUI)
+    return bool(held) and not modifiers & pygame.KMOD_ALT
+
+
 def type_text(controller: Controller, text: str) -> None:
     """Take typed characters. Shortcuts are characters too, so that they follow the layout."""
     interaction, state = controller.interaction, controller.state
@@ -81,12 +87,10 @@ def press_key(
 ) -> None:
     interaction, focus = controller.interaction, controller.interaction.focus
     shift = bool(modifiers & pygame.KMOD_SHIFT)
-    # Windows reports AltGr as Ctrl with Alt.
-    command = modifiers & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not modifiers & pygame.KMOD_ALT
     # macOS passes on the keys that work an input method, such as the Enter that takes its word.
     if interaction.pressed or (interaction.editor and interaction.editor.composing):
         return
-    if command:
+    if is_command(modifiers):
         _command(controller, code, shift)
     elif code == pygame.K_F1 or interaction.help:
         if code in (pygame.K_F1, pygame.K_ESCAPE):

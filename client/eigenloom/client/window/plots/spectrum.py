@@ -3,10 +3,9 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
-import pygame
+from PIL import Image, ImageDraw
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
@@ -15,6 +14,8 @@ from eigenloom.client.window.layout import Box
 from eigenloom.client.window.plots.ground import blank, ticks
 from eigenloom.client.window.state.groups import Group
 from eigenloom.client.window.state.sliders import Span
+
+_OVERSAMPLING = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +46,7 @@ def draw_spectrum(model: Model, group: Group, size: tuple[int, int], scale: floa
         surface.fill(theme.COLUMN, (0, round((1 - powers.share(power)) * height), width, 1))
     for n, share in enumerate(heights.tolist()):
         surface.fill(theme.MUTED_ACCENT, bar(n, len(values), share, size))
-    across = (np.arange(len(values)) + 0.5) * width / len(values)
-    points = np.column_stack([across, np.maximum((1 - running) * height, scale)])
-    # SDL's smooth lines are one pixel thick, and need two points.
-    for step in product(np.linspace(-0.5, 0.5, math.ceil(2 * scale)) * scale, repeat=2):
-        pygame.draw.aalines(
-            surface, theme.WARNING, False, (points[[0, *range(len(points))]] + step).tolist()
-        )
+    _draw_line(pixels, running, 2 * scale)
     return Spectrum(powers, heights, running, pixels)
 
 
@@ -61,3 +56,15 @@ def bar(n: int, count: int, share: float, size: tuple[int, int]) -> Box:
     left, right = round(n * pitch), round((n + 1) * pitch)
     gap = round(pitch / 5) if pitch >= 4 else 0
     return Box(left + gap // 2, size[1] - tall, max(right - left - gap, 1), tall)
+
+
+def _draw_line(pixels: Pixels, shares: Floats, thickness: float) -> None:
+    """Draw through each bar's middle, at `shares` of the height. SDL has no thick, smooth line."""
+    height, width, thick = (round(side * _OVERSAMPLING) for side in (*pixels.shape[:2], thickness))
+    across = (np.arange(len(shares)) + 0.5) * width / len(shares)
+    points = np.column_stack([across, np.maximum((1 - shares) * height, thick / 2)])
+    large = Image.new("L", (width, height))
+    ImageDraw.Draw(large).line(points.ravel().tolist(), 255, thick)
+    cover = np.asarray(large.reduce(_OVERSAMPLING)).ravel()
+    at, flat = np.flatnonzero(cover), pixels.reshape(-1, 3)
+    flat[at] = flat[at] + np.subtract(theme.WARNING, flat[at]) * (cover[at, None] / 255)
