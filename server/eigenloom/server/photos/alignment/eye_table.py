@@ -47,7 +47,7 @@ def read_eyes(path: Path, names: Sequence[str]) -> tuple[dict[str, Floats], list
     for cell, found, pupils, line in rows:
         if len(found) != 1:
             unmatched.append(f"{cell!r} (line {line})")
-        elif not np.isnan(pupils).any():
+        elif np.isfinite(pupils).all():
             pupils = pupils[pupils[:, 0].argsort()]
             if not np.array_equal(eyes.setdefault(names[found[0]], pupils), pupils):
                 raise InvalidInputError(

@@ -16,6 +16,7 @@ LONDON_CREDIT = (
     "doi:10.6084/m9.figshare.5047666.v5."
 )
 LONDON_LABELS = "london_info.csv"
+_PATIENCE_S = 30
 _COMMIT = "fa8b78fda2d659bb74ce62fcd99c4407551d2a77"
 _REPOSITORY = f"https://raw.githubusercontent.com/debruine/webmorphR.stim/{_COMMIT}"
 
@@ -32,13 +33,14 @@ def fetch_london(folder: Path | None = None, mirror: str | None = None) -> Path:
     folder = folder or cache_folder() / "london"
     address = (mirror or os.environ.get("EIGENLOOM_LONDON_URL") or _REPOSITORY).rstrip("/")
     pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(timeout=_PATIENCE_S)  # pooch 1.8.0 would wait for ever
     listed = resources.files(__package__).joinpath("london.sha256").read_text("ascii").splitlines()
     folder.mkdir(parents=True, exist_ok=True)
     for line in tqdm(listed, "Fetching London", unit=" files", disable=None, leave=False):
         digest, path = line.split()
         url = f"{address}/{path}"
         try:
-            pooch.retrieve(url, digest, path.rpartition("/")[2], folder)
+            pooch.retrieve(url, digest, path.rpartition("/")[2], folder, downloader=downloader)
         except RequestException as error:
             status = error.response.status_code if error.response is not None else None
             cause = f"HTTP status {status}" if status else "the connection failed"

@@ -184,10 +184,11 @@ def _by_search(job: _Job, seed: int) -> Decomposition | None:
         )
         if len(values) < sought or not (lacking := job.count_lacking(values, total)):
             break
-        # Eigenvalues go on falling, so about three times the fewest are needed. Doubling at least
-        # keeps all the earlier searches together cheaper than the last.
-        sought += max(3 * lacking, sought)
-        if capacity.is_exact(count, size, sought):
+        # Eigenvalues go on falling, so two or three times the fewest are needed. Doubling keeps
+        # all the earlier searches together cheaper than the last.
+        hopeful = range(sought + max(3 * lacking, sought), sought + 2 * lacking - 1, -1)
+        sought = next((each for each in hopeful if not capacity.is_exact(count, size, each)), None)
+        if sought is None:
             job.check_memory(None, len(values) + lacking)
             return None
         job.check_memory(sought, sought)
