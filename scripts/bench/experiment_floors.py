@@ -4,6 +4,7 @@ import io
 import json
 import tempfile
 import zlib
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -21,20 +22,25 @@ class Floors:
         self.face, self.warps = face, warps
         self.eigenvectors = max(load_file(path).values(), key=np.size)
         self.weights = np.random.default_rng(0).standard_normal(rank, np.float32)
+        self._one_face_s = cache(self._timed_face_s)
 
     def synthesis(self, count, together=64):
         """The product, `together` faces at a time, its rounding, and a shape model's remap."""
-        rows = np.ones((min(count, together), len(self.eigenvectors)), np.float32)
+        return count * self._one_face_s(min(count, together))
+
+    def _timed_face_s(self, together):
+        rows = np.ones((together, len(self.eigenvectors)), np.float32)
 
         def make():
             values = rows @ self.eigenvectors
             return values.clip(0, 255, out=values).astype(np.uint8)
 
-        seconds = best_s(make, 3) / len(rows)
+        seconds = best_s(make, 2) / together
         if self.warps:
             down, across = np.indices(self.face.shape[:2], np.float32) + np.float32(0.3)
             seconds += best_s(lambda: cv2.remap(self.face, across, down, cv2.INTER_CUBIC))
-        return count * seconds
+        # BLAS can be quicker with a few rows one by one than together.
+        return seconds if together == 1 else min(seconds, self._one_face_s(1))
 
     def text(self, count):
         """Weights written as decimals."""

@@ -1,6 +1,6 @@
 """Whether simulated studies recover what their observers hide, and thirty participants at once.
 
-Every observer answers from pictures that a real server renders, and leaves a real record.
+Every observer answers from pictures that a real server renders.
 """
 
 import subprocess
@@ -34,11 +34,10 @@ _WITNESSES = tuple(Simulated(template=number) for number in range(1, 101, 4))
 
 def results(model, design, observers, *columns):
     """Return columns of the table of participants."""
-    with tempfile.TemporaryDirectory() as folder:
-        records = [
-            run_study(model, design, f"p{n}", folder, observer=observer)
-            for n, observer in enumerate(observers, 1)
-        ]
+    records = [
+        run_study(model, design, f"p{n}", observer=observer)
+        for n, observer in enumerate(observers, 1)
+    ]
     table = analyse(model, records).tables["participants"]
     return np.array([[row[column] for row in table] for column in columns], float)
 
@@ -102,7 +101,9 @@ def on_a_shape_model():
         command += ["--method", "shape", "--size", "96x128", "--components", "100", "-o", path]
         subprocess.run(command, check=True, capture_output=True)
         with ServerProcess(path) as process, connect(process.address) as server:
-            yield distance(server.model(), "shape, 96 x 128 colour", at_most=0.5)
+            model, case = server.model(), "shape, 96 x 128 colour"
+            yield recovery(model, case, 1000, 4, 0.8)
+            yield distance(model, case, at_most=0.5)
 
 
 def crowd(address, case):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any
 
 from eigenloom.client.experiments.stimuli.design import Stimulus
 from eigenloom.client.experiments.stimuli.manifest import Entry
@@ -57,7 +57,7 @@ function eigenloomTimeline(jsPsych, options = {}) {
 class ConditionsWriter:
     """Keeps its rows in `spool`, a temporary file, so that memory does not grow with the set."""
 
-    def __init__(self, spool: TextIO) -> None:
+    def __init__(self, spool: IO[str]) -> None:
         self._spool = spool
         self._headings: dict[str, str] = {}
 

@@ -25,6 +25,8 @@ from eigenloom.client.experiments.studies.trials import Answer, Trial
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 from eigenloom.formats.files import replacing
 
+_LOCKS = ".locks"
+
 
 class Recorder:
     """Adds to a record. Each line is in its file, if it has one, when the method returns."""
@@ -65,7 +67,7 @@ def recording(folder: Path | None, header: Header) -> Iterator[Recorder]:
         yield Recorder(Record(None, header), None)
         return
     path = folder / f"{header.stem}.jsonl"
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _LOCKS).mkdir(parents=True, exist_ok=True)
     lock = _lock(path)
     try:
         lock.acquire(timeout=0)
@@ -134,7 +136,7 @@ def _check_joins(others: Sequence[Path], header: Header, way_out: str) -> None:
 
 def _lock(path: Path) -> BaseFileLock:
     # The system lets go of this lock when its holder dies, so a killed run leaves none behind.
-    return FileLock(path.parent / ".locks" / path.stem.casefold())
+    return FileLock(path.parent / _LOCKS / path.stem.casefold())
 
 
 def _is_running(path: Path) -> bool:

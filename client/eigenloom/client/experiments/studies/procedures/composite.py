@@ -83,6 +83,8 @@ class Search(Course):
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
         count = self._faces
         variances, directions = np.linalg.eigh(self._belief.covariance)
+        # Signs are otherwise left to rounding, so a seed would give other faces on other machines.
+        directions *= np.sign(directions[np.abs(directions).argmax(axis=0), range(len(variances))])
         doubts = (directions * np.sqrt(variances)).T[::-1][: count - 1]
         # Columns orthogonal to the ones make the rows a regular simplex, turned at random.
         columns = np.column_stack([np.ones(count), random.standard_normal((count, len(doubts)))])
