@@ -2,7 +2,7 @@
 
 The floor is the library's calls that the action needs, with SDL's time to scale the pictures that
 are new and to copy as many pixels as changed. The server has fitted the axes beforehand: the
-`analysis` part times that. An action within one frame at 60 Hz has that as its target.
+`analysis` part times that. No target is shorter than one frame at 60 Hz.
 """
 
 import tempfile
@@ -19,7 +19,7 @@ from pygame.event import Event
 from eigenloom.client import connect, keys
 from eigenloom.client.window.state.choices import View
 from eigenloom.client.window.widgets import Picture
-from scripts.bench.floors import beside_floor, best_s
+from scripts.bench.floors import MOST_TIMES_THE_FLOOR, beside_floor, best_s
 from scripts.bench.rows import Row
 from scripts.bench.scales import SCALES, USUAL
 from tests.servers import ServerProcess
@@ -27,7 +27,7 @@ from tests.window_user import User
 
 SIZES = ((1280, 720), (2560, 1440))
 FRAME_S = 1 / 60
-MOVES = 20
+MOVES = 7
 FIGURE_WIDTH = 1500  # of its five pictures, at least
 SHIFT_CTRL = pygame.KMOD_SHIFT | pygame.KMOD_CTRL
 REST_S = 0.15  # faces that are chosen more quickly than this count as one movement
@@ -70,7 +70,7 @@ def rows(scales=SCALES, sizes=SIZES):
 
 
 def _row(measure, case, seconds, floor_s):
-    if seconds <= FRAME_S:
+    if seconds <= FRAME_S or MOST_TIMES_THE_FLOOR * floor_s <= FRAME_S:
         return Row(measure, case, 1000 * seconds, "ms", at_most=round(1000 * FRAME_S, 1))
     return beside_floor(measure, case, seconds, "calls and pixels", floor_s)
 

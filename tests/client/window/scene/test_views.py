@@ -202,7 +202,7 @@ def test_keys_do_not_go_to_a_list_that_a_dropped_photograph_has_hidden(open_on, 
 
 
 def test_a_file_that_is_no_photograph_gets_a_message(user, tmp_path):
-    (tmp_path / "notes.png").write_text("not a picture")
+    (tmp_path / "notes.png").write_bytes(b"not a picture")
     user.send(Event(pygame.DROPFILE, file=str(tmp_path / "notes.png")))
     assert "notes.png" in user.controller.interaction.message.text
     assert not user.state.can_undo

@@ -10,8 +10,8 @@ from eigenloom.client.window.scene import help_card, readings
 from eigenloom.client.window.scene.controls import button
 from eigenloom.client.window.state.choices import View
 from eigenloom.client.window.state.faces import describe_face
+from eigenloom.client.window.state.groups import place_in_group
 from eigenloom.client.window.state.interaction import Control, Message
-from eigenloom.client.window.state.sliders import place_in_group
 from eigenloom.client.window.widgets import Notice, Picture, Plate, Text, Widget, box_of
 
 _MENU_ROWS = 12
@@ -102,7 +102,7 @@ def _slider_card(controller: Controller, layout: Layout, index: int) -> Iterator
             theme.SMALL,
         ),
         (f"SD {readings.weight_text(slider.deviation * slider.scale)}", theme.FAINT, theme.SMALL),
-        (place_in_group(state.model, index).capitalize(), theme.FAINT, theme.SMALL),
+        (place_in_group(state.groups, index).capitalize(), theme.FAINT, theme.SMALL),
         (f"Weight {readings.weight_text(value * slider.scale)}", theme.TEXT, theme.BODY),
         (f"{readings.sd_text(slider.in_sd(value))} SD", theme.ACCENT, theme.STRONG),
     )

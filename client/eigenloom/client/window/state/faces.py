@@ -7,8 +7,9 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Model, Tone
+from eigenloom.client.window.state.groups import groups_of, place_in_group
 from eigenloom.client.window.state.morphs import Morph
-from eigenloom.client.window.state.sliders import Slider, Span, place_in_group
+from eigenloom.client.window.state.sliders import Slider, Span
 
 CANVASES = 5
 
@@ -95,7 +96,7 @@ def numbered_face(model: Model, number: int, profile: Floats) -> Face:
 
 def eigenvector_face(model: Model, number: int) -> Face:
     weights = model.eigenvector(number)
-    note = place_in_group(model, number - 1) or "weight 100, others 0"
+    note = place_in_group(groups_of(model), number - 1) or "weight 100, others 0"
     face = chosen(f"Eigenvector {number}", note, weights, "stretch")
     return replace(face, eigenvector=number)
 

@@ -1,5 +1,6 @@
 """The kinds of weight that a model has, such as shape and texture."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,3 +33,9 @@ def groups_of(model: Model) -> list[Group]:
     """Return groups that hold each weight once: the named ones, or else one of them all."""
     whole, *named = parts_of(model)
     return named or [whole]
+
+
+def place_in_group(groups: Sequence[Group], index: int) -> str:
+    """Return words such as "texture 3" for an eigenvector, or none if its group has no name."""
+    group = next(group for group in groups if index in group.indices)
+    return group.name and f"{group.name} {index - group.indices.start + 1}"

@@ -1,5 +1,6 @@
 """A slider is a line in weight space, with the numbers that a person reads along it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client import Axis, Model
-from eigenloom.client.window.state.groups import Group, groups_of
+from eigenloom.client.window.state.groups import Group, place_in_group
 from eigenloom.errors import InvalidInputError
 
 SLIDERS_PER_PAGE = 80
@@ -154,16 +155,10 @@ def _unit(change: Floats) -> tuple[Floats, float]:
     return change / length, length
 
 
-def place_in_group(model: Model, index: int) -> str:
-    """Return words such as "texture 3" for an eigenvector, or none if the model has no groups."""
-    group = next(group for group in groups_of(model) if index in group.indices)
-    return group.name and f"{group.name} {index - group.indices.start + 1}"
-
-
-def eigenvector_slider(model: Model, index: int) -> Slider:
+def eigenvector_slider(model: Model, groups: Sequence[Group], index: int) -> Slider:
     direction = np.zeros(model.rank)
     direction[index] = 1
-    eigenvalue, place = model.eigenvalues[index], place_in_group(model, index)
+    eigenvalue, place = model.eigenvalues[index], place_in_group(groups, index)
     return Slider(
         label=str(index + 1),
         title=f"Eigenvector {index + 1}" + (place and f" · {place}"),

@@ -160,7 +160,7 @@ class State:
         if index not in self._sliders:
             if len(self._sliders) > 2 * SLIDERS_PER_PAGE:
                 self._sliders.clear()  # all the directions of a large model are rank squared
-            self._sliders[index] = eigenvector_slider(self.model, index)
+            self._sliders[index] = eigenvector_slider(self.model, self.groups, index)
         return self._sliders[index]
 
     def axis_slider(self, n: int, part: int) -> LineSlider:
