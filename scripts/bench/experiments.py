@@ -223,7 +223,7 @@ def studies(bench):
     trials = _TRIALS.get(scale, 300)
     for procedure in _STUDIES:
         if scale in (SHAPE_MANY_FACES, SHAPE_MANY_PIXELS) and procedure == "reverse_correlation":
-            continue  # its observer alone looks at 100 faces or more, which would take too long here
+            continue  # making its observer takes 100 faces or more, which is too long here
         length = max(2, trials // 15) if procedure == "composite" else trials
         yield bench.run_row(procedure, length, repeat=2 if scale == USUAL else 1)
         if scale in (USUAL, MANY_EIGENVECTORS, SHAPE):
