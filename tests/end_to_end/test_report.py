@@ -87,7 +87,7 @@ def test_sections_without_their_labels_say_what_they_need(data, tmp_path):
         )
     stale = tmp_path / "orl.tables/other-race.csv"
     stale.parent.mkdir()
-    stale.write_text("from an earlier report")
+    stale.write_bytes(b"from an earlier report")
     options = ["--align=none", "--size=23x28", "--splits=5", "-o", str(tmp_path / "orl.html")]
     assert main(["report", str(tmp_path / "orl"), *options]) == 0
     text = Page(tmp_path / "orl.html").text

@@ -176,7 +176,7 @@ def test_a_photograph_finds_its_own_face_but_is_not_named(science, data, name):
 def test_a_landscape_is_an_answer_and_a_damaged_file_an_error(london, data, tmp_path):
     found = london.recognise(data / "formats/exif/Landscape_1.jpg")
     assert (found.is_face, found.identity, found.faces, found.image) == (False, None, [], None)
-    (tmp_path / "notes.jpg").write_text("not a picture")
+    (tmp_path / "notes.jpg").write_bytes(b"not a picture")
     with pytest.raises(InvalidInputError, match="damaged"):
         london.recognise(tmp_path / "notes.jpg")
 
@@ -217,6 +217,7 @@ def test_the_recall_command_shows_the_face_the_key_and_the_recall(command, orl, 
     assert not key[:56].any()
     assert np.array_equal(face, recalled)
     assert "1/t       3" in command("london", "recall", "--learning-curve", 3)
+    assert "Leave out" in command("london", "recall", "--learning-curve=3", "--hide=top", status=1)
 
 
 def test_the_recognise_command_goes_on_past_a_bad_file(command, data, tmp_path):
@@ -245,6 +246,7 @@ def test_the_axis_command_saves_weights_that_the_model_loads(command, london, tm
         "london", "axis", "face_age", "--holding", "face_gender", "-o", tmp_path / "a.csv"
     )
     expected = london.axis("face_age", holding="face_gender", permutations=19).at(range(-3, 4))
+    assert "face_age, from low to high: correlation" in printed
     assert "holding face_gender constant" in printed
     np.testing.assert_allclose(london.load(tmp_path / "a.csv").weights, expected, atol=0.01)
     assert "It has face_age" in command("london", "axis", "gender", status=1)

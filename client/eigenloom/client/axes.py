@@ -59,8 +59,9 @@ class Axis:
 
     def __str__(self) -> str:
         finding = "above chance" if self.above_chance else "no better than chance"
+        low, high = (end.removesuffix(f" {self.name}") for end in (self.low, self.high))
         return (
-            f"{self.name}, from {self.low} to {self.high}: {self.measure} {self.score:.2f}, "
+            f"{self.name}, from {low} to {high}: {self.measure} {self.score:.2f}, "
             f"{finding} (shuffled labels: {self.baseline:.2f}, p = {self.p_value:.3g})."
         )
 

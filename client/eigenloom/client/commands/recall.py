@@ -57,6 +57,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     photograph, output = arguments.photograph, arguments.output
+    of_keys = arguments.eigenvectors or arguments.hide or arguments.noise
+    if not photograph and (of_keys or arguments.rule != "widrow-hoff"):
+        raise InvalidInputError(
+            "A learning curve teaches whole faces by its own rule. Leave out --eigenvectors, "
+            "--rule, --hide and --noise."
+        )
     suffixes = (".png",) if photograph else (".csv", ".tsv")
     if output and output.suffix.lower() not in suffixes:
         raise InvalidInputError("Give -o a .png file for a recall, or a .csv file for a curve.")

@@ -54,6 +54,8 @@ def run(arguments: argparse.Namespace) -> None:
     output: Path | None = arguments.output
     if output and (not paths or output.suffix.lower() not in (".csv", ".tsv")):
         raise InvalidInputError("-o writes a table of photographs: give some, and a .csv file.")
+    if arguments.nearest < 1:
+        raise InvalidInputError(f"--nearest is {arguments.nearest}, but must be 1 or more.")
     rows, failed = [], 0
     with model_from(arguments) as model:
         _print_thresholds(model.thresholds)

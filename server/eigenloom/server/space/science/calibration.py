@@ -172,7 +172,7 @@ def _gram(space: Space, faces: Pixels, landmarks: Floats | None, indices: Indice
     for place, values in enumerate(map_ahead(row, indices.tolist(), batch=8)):
         features[place] = values
     # The weights beside it are float32 too, and only its largest eigenvalues are used.
-    return np.divide(features @ features.T, space.size, dtype=np.float64)
+    return np.asarray(features @ features.T, np.float64) / space.size
 
 
 def _held_out(sample: _Sample, folds: Codes, among: Marks | bool = True) -> tuple[Floats, Floats]:
