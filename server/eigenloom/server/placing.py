@@ -4,11 +4,13 @@ from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
+from scipy.interpolate import RBFInterpolator
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.server.photos.alignment.eyes import find_eyes
 from eigenloom.server.photos.alignment.landmarks import Landmarks
 from eigenloom.server.photos.alignment.preparation import Preparation, make_shaped_face
-from eigenloom.server.photos.alignment.template import carried, find_landmarks
+from eigenloom.server.photos.alignment.procrustes import framing_onto
 from eigenloom.server.photos.files.decoding import UnusableError
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.shape_space import ShapeSpace
@@ -29,7 +31,7 @@ def place_template(
     space = model.space
     assert isinstance(space, ShapeSpace)
     mean = space.landmarks(np.zeros(space.rank, np.float32))
-    rough = carried(mean, _find_in_mean(model), find_landmarks(photograph).points)
+    rough = _carried(mean, _find_in_mean(model), _find(photograph))
     face = make_shaped_face(photograph, preparation, Landmarks(rough), is_found=True)
     assert face.points is not None
     assert face.framing is not None
@@ -40,16 +42,31 @@ def place_template(
     return Landmarks(face.framing.to_photograph(face.points + _flow(redrawn, texture, mean)))
 
 
+def _find(photograph: bytes | Pixels) -> Floats:
+    """Return the (m, 2) pupils and mesh. The outline is no guide: hair may hide ears and neck."""
+    mesh, pupils, _ = find_eyes(photograph)
+    return np.concatenate([pupils, mesh.points])
+
+
 def _find_in_mean(model: FaceModel) -> Floats:
     if model not in _found_in_mean:
         mean_face = model.space.render(np.zeros((1, model.space.rank), np.float32))[0][0]
         try:
-            _found_in_mean[model] = find_landmarks(mean_face).points
+            _found_in_mean[model] = _find(mean_face)
         except UnusableError:
             raise UnusableError(
                 "needs a .tem or .pts file: this model's landmarks cannot be found automatically"
             ) from None
     return _found_in_mean[model]
+
+
+def _carried(points: Floats, start: Floats, end: Floats) -> Floats:
+    """Carry (k, 2) points on one face to another, given the (m, 2) found landmarks of each."""
+    framing = framing_onto(start, end, (0, 0))
+    moves = RBFInterpolator(
+        start, framing.from_photograph(end) - start, kernel="linear", smoothing=0.5
+    )
+    return framing.to_photograph(points + moves(points))
 
 
 def _flow(start: Pixels, end: Pixels, points: Floats) -> Floats:

@@ -5,10 +5,9 @@ from functools import partial
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.alignment.landmarks import tem_text
+from eigenloom.server.photos.alignment.landmarks import Landmarks, tem_text
 from eigenloom.server.photos.alignment.new_photograph import prepare_face
 from eigenloom.server.photos.alignment.preparation import Preparation
-from eigenloom.server.placing import place_template
 from eigenloom.server.space.model import FaceModel
 
 
@@ -37,7 +36,7 @@ def project_photograph(
         Preparation.from_json(model.preparation),
         name=name,
         landmarks=landmarks,
-        place_template=partial(place_template, model),
+        place_template=partial(_place_template, model),
         is_key=is_key,
     )
     points = None if face.points is None else face.points[None]
@@ -53,3 +52,11 @@ def landmark_file(model: FaceModel, weights: Floats) -> str:
             f"A {model.method} model has no landmarks. Train one with --method shape."
         )
     return tem_text(replace(template.landmarks, points=points))
+
+
+def _place_template(
+    model: FaceModel, photograph: bytes | Pixels, preparation: Preparation
+) -> Landmarks:
+    from eigenloom.server.placing import place_template  # it loads OpenCV and SciPy
+
+    return place_template(model, photograph, preparation)

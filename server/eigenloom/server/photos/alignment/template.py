@@ -116,19 +116,6 @@ def check_against(landmarks: Landmarks, picture: Picture, photograph: bytes | Pi
         check_on_face(eyes, picture, photograph)
 
 
-def carried(points: Floats, start: Floats, end: Floats) -> Floats:
-    """Carry (k, 2) points on one face to another, given the (m, 2) found landmarks of each."""
-    from scipy.interpolate import RBFInterpolator
-
-    # Hair may hide the ears and neck, so the outline is no guide to where they are.
-    start, end = _on_face(start), _on_face(end)
-    framing = framing_onto(start, end, (0, 0))
-    moves = RBFInterpolator(
-        start, framing.from_photograph(end) - start, kernel="linear", smoothing=0.5
-    )
-    return framing.to_photograph(points + moves(points))
-
-
 def _fault(points: Floats, usual: Floats) -> str:
     """Say what is wrong with (k, 2) points, beside the usual ones; or nothing."""
     radius = np.sqrt(usual.var(axis=0).sum())
