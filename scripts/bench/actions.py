@@ -99,6 +99,10 @@ def _actions(user, server, other, folder):
     def face():
         return model.render(user.state.face.weights, user.state.face.tone)
 
+    def new_face():
+        """The server draws a face much faster the second time, so the floor needs another."""
+        return model.render(model.random())
+
     def previews(count, **options):
         height = _pictures(user, "panel")[-1].box.height
         model.thumbnails(model.profiles(range(1, count + 1)), height, **options)
@@ -159,7 +163,11 @@ def _actions(user, server, other, folder):
 
     yield "A step in which nothing changes", lambda: user.press(pygame.K_LSHIFT), None
     time.sleep(REST_S)
-    yield "Picking a face", lambda: user.click("thumbnail", 3), lambda: (model.profile(3), face())
+    yield (
+        "Picking a face",
+        lambda: user.click("thumbnail", 3),
+        lambda: (model.profile(3), new_face()),
+    )
     yield "Opening a field", lambda: user.type("e"), None
     yield "Typing a character", lambda: user.type("9"), None
     time.sleep(REST_S)
@@ -184,7 +192,7 @@ def _actions(user, server, other, folder):
     show(View.MAP)()
     yield "Pointing at a dot on the map", point_at_dot, lambda: previews(1)
     time.sleep(REST_S)
-    yield "Clicking on the map", lambda: user.click("map"), face
+    yield "Clicking on the map", lambda: user.click("map"), new_face
     yield "Recolouring the map", lambda: (user.click("colour"), user.type("age\n")), None
     yield "Saving", lambda: user.click("save"), save
     yield "Saving the five canvases", lambda: user.press(pygame.K_s, SHIFT_CTRL), save_five
