@@ -10,7 +10,8 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import EigenloomError, InvalidInputError, ModelMismatchError
-from eigenloom.formats.files import PICTURE_SUFFIXES, PNG_KEY, replacing
+from eigenloom.formats import png
+from eigenloom.formats.files import PICTURE_SUFFIXES, replacing
 from eigenloom.formats.tables import Table, read_table, write_table
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.weights import Tone, checked, pack_tone
@@ -30,8 +31,6 @@ class SavedWeights:
 def write_png(
     path: Path, image: Pixels, weights: Floats, tone: Tone, model: pb.ModelChoice
 ) -> None:
-    from PIL import Image, PngImagePlugin
-
     if path.suffix.lower() != ".png":
         raise InvalidInputError(f"Pictures are saved as PNG: end the name {path.name} with .png.")
     facts = {
@@ -41,10 +40,8 @@ def write_png(
         "tone": tone,
         "weights": weights.tolist(),
     }
-    text = PngImagePlugin.PngInfo()
-    text.add_text(PNG_KEY, json.dumps(facts))
     with replacing(path) as partial:
-        Image.fromarray(image).save(partial, "PNG", pnginfo=text, compress_level=3)
+        partial.write_bytes(png.encode(image, json.dumps(facts)))
 
 
 def write_rows(path: Path, names: Sequence[str], weights: Floats, model_hash: str) -> None:
@@ -72,7 +69,7 @@ def _from_png(path: Path, model: pb.ModelChoice, rank: int) -> SavedWeights:
 
     try:
         with Image.open(path) as image:
-            facts = json.loads(image.info[PNG_KEY])
+            facts = json.loads(image.info[png.KEY])
         version, tone, weights = int(facts["version"]), facts["tone"], facts["weights"]
         name, model_hash = facts["model"], facts["model_hash"]
     except (OSError, KeyError, ValueError, TypeError, Image.DecompressionBombError) as error:

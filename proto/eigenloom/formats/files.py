@@ -17,8 +17,6 @@ PICTURE_SUFFIXES = frozenset(
 )
 LANDMARK_SUFFIXES = (".tem", ".pts")
 
-PNG_KEY = "eigenloom"
-"""The text entry in which a rendered PNG carries its weights."""
 
 # Windows does not replace a file that is open. A virus scanner or a server soon lets go of it.
 _BUSY_SECONDS = 3.0

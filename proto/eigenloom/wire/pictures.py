@@ -7,6 +7,7 @@ from google.protobuf.message import DecodeError
 
 from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats import png
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import residual
 from eigenloom.wire.integers import DamagedFrameError
@@ -23,9 +24,9 @@ def encode(picture: Pixels, encoding: int) -> bytes:
             levels = picture.astype(np.int16)
             return residual.encode(levels, by_rows=True, by_green=True).SerializeToString()
         case pb.ENCODING_JPEG:
-            return _file(picture, "JPEG", quality=_JPEG_QUALITY)
+            return _jpeg(picture)
         case pb.ENCODING_PNG:
-            return _file(picture, "PNG", compress_level=1)
+            return png.encode(picture)
     raise InvalidInputError(f"There is no encoding {encoding}.")
 
 
@@ -41,11 +42,11 @@ def decode(data: bytes, encoding: int, shape: tuple[int, ...]) -> Pixels:
         raise DamagedFrameError(error) from error
 
 
-def _file(picture: Pixels, format_name: str, **options: int) -> bytes:
+def _jpeg(picture: Pixels) -> bytes:
     from PIL import Image
 
     file = io.BytesIO()
-    Image.fromarray(picture).save(file, format_name, **options)
+    Image.fromarray(picture).save(file, "JPEG", quality=_JPEG_QUALITY)
     return file.getvalue()
 
 

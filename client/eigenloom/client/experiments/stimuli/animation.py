@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from eigenloom.client.experiments import png
 from eigenloom.client.experiments.settings import Settings, number, one_of, setting
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats import png
 
 _MOST_PIXELS = 200_000_000  # Pillow holds every frame in memory
 

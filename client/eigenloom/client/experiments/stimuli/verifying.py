@@ -11,7 +11,6 @@ from PIL import Image
 
 from eigenloom.arrays import Pixels
 from eigenloom.client import Model, Server
-from eigenloom.client.experiments import png
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.manifest import (
     IMAGES,
@@ -23,6 +22,7 @@ from eigenloom.client.experiments.stimuli.manifest import (
 from eigenloom.client.experiments.stimuli.matching import TOLERANCE
 from eigenloom.client.experiments.stimuli.threads import worked
 from eigenloom.errors import ModelMismatchError
+from eigenloom.formats import png
 
 # Machines sum in different orders, so a value that lies near a half may round the other way.
 DIFFERING_SHARE = 0.001

@@ -14,7 +14,7 @@ from PIL import Image
 
 from eigenloom.arrays import Pixels
 from eigenloom.client import Model
-from eigenloom.client.experiments import png, sheets
+from eigenloom.client.experiments import sheets
 from eigenloom.client.experiments.folders import check_free, names_in, staged
 from eigenloom.client.experiments.stimuli import conditions, manifest
 from eigenloom.client.experiments.stimuli.animation import Animation
@@ -22,6 +22,7 @@ from eigenloom.client.experiments.stimuli.design import Design, Stimulus
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.threads import worked
 from eigenloom.errors import InvalidInputError, ModelMismatchError
+from eigenloom.formats import png
 from eigenloom.formats.files import safe_stem
 
 MASK = "mask.png"

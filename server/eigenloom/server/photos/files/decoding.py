@@ -12,7 +12,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import PNG_KEY
+from eigenloom.formats import png
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
@@ -70,7 +70,7 @@ def header_of(photograph: bytes) -> tuple[tuple[int, int], bool]:
         image = _open(io.BytesIO(photograph))
     except Exception:  # `picture_of` says what is wrong with it
         return (0, 0), False
-    return image.size, PNG_KEY in image.info
+    return image.size, png.KEY in image.info
 
 
 def picture_of(

@@ -7,19 +7,25 @@ not have. One filter and run lengths give much the same size in a fraction of th
 import struct
 import zlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from eigenloom.arrays import Pixels
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+KEY = "eigenloom"
+"""The text entry by which Eigenloom knows a picture that it made."""
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _AVERAGE_FILTER = 3
 _COLOUR_TYPES = {1: 0, 3: 2}  # by the number of channels
 
 
-def encode(image: Pixels) -> bytes:
-    """Return the file of an (H, W) or (H, W, 3) picture."""
+def encode(image: Pixels, text: str = "") -> bytes:
+    """Return the file of an (H, W) or (H, W, 3) picture, with any ASCII `text` under `KEY`."""
     height, width, channels = np.atleast_3d(image).shape
     rows = image.reshape(height, -1)
     neighbours = np.zeros(rows.shape, np.uint16)
@@ -31,10 +37,14 @@ def encode(image: Pixels) -> bytes:
     deflater = zlib.compressobj(1, memLevel=9, strategy=zlib.Z_RLE)
     header = struct.pack(">IIBBBBB", width, height, 8, _COLOUR_TYPES[channels], 0, 0, 0)
     data = deflater.compress(filtered.data) + deflater.flush()
-    return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", data) + _chunk(b"IEND", b"")
+    entry = _chunk(b"tEXt", f"{KEY}\0{text}".encode("ascii")) if text else b""
+    chunks = _chunk(b"IHDR", header), entry, _chunk(b"IDAT", data), _chunk(b"IEND", b"")
+    return b"".join([_SIGNATURE, *chunks])
 
 
-def read(path: Path) -> Image.Image:
+def read(path: Path) -> "Image.Image":
+    from PIL import Image
+
     with Image.open(path, formats=["PNG"]) as picture:
         return picture.copy()
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from PIL import Image
 
-from eigenloom.client.experiments import png
+from eigenloom.formats import png
 
 
 @given(arrays(np.uint8, st.sampled_from([(1, 1), (5, 3), (1, 4, 3), (6, 1, 3), (7, 5, 3)])))
