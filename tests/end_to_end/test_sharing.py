@@ -1,5 +1,6 @@
 """A shared server, as its administrator and its users meet it."""
 
+import asyncio
 import os
 import shutil
 import socket
@@ -11,6 +12,7 @@ import urllib.request
 from contextlib import ExitStack
 from dataclasses import replace
 
+import grpc
 import numpy as np
 import pytest
 
@@ -19,6 +21,8 @@ from eigenloom.errors import AuthenticationError, InvalidInputError, ServerUnava
 from eigenloom.server.commands import main
 from eigenloom.server.service.access.certificates import Certificate
 from eigenloom.server.space.model_file import save_model
+from eigenloom.v1 import faces_pb2 as pb
+from eigenloom.v1.faces_pb2_grpc import FacesStub
 from eigenloom.wire.invitations import Invitation
 from tests.certificates import issued
 from tests.pictures import assert_same_picture, true_picture
@@ -237,6 +241,15 @@ def test_new_profiles_under_the_same_eigenvectors_are_never_served_unnoticed(mod
         with pytest.raises(ModelMismatchError, match="faces or labels"):
             model.profile(1)
         assert_same_picture(model.render(old.average), true_picture(old, old.average))
+
+
+def test_thousands_of_calls_in_the_same_moment_are_all_answered(address):
+    async def burst():
+        async with grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+            call, request = FacesStub(channel).GetGroups, pb.ModelChoice(name="colour")
+            return await asyncio.gather(*(call(request) for _ in range(4000)))
+
+    assert len(asyncio.run(burst())) == 4000
 
 
 def test_batches_that_nobody_reads_give_way_and_go_on_later(address, models):
