@@ -1,6 +1,7 @@
 """Work on a stream of jobs in several threads, in order and in bounded memory."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +10,9 @@ from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+# On a cluster's node, a job is given only some of the cores.
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def map_ahead(
@@ -19,7 +23,7 @@ def map_ahead(
     Unlike `Executor.map`, it takes only as many jobs as keep the threads busy. A thread is handed
     `batch` jobs at once. Closing the generator drops the jobs that have not begun.
     """
-    threads = threads or os.cpu_count() or 1
+    threads = threads or CORES
     pool = ThreadPoolExecutor(threads)
     waiting: deque[Future[list[Result]]] = deque()
     remaining = iter(jobs)

@@ -13,9 +13,9 @@ from PIL import Image
 from skimage import transform
 from threadpoolctl import threadpool_limits
 
-from eigenloom.server.photos.alignment.framing import HEAD_CROP, HEAD_SIZE, inner_face
 from eigenloom.server.photos.alignment.template import find_landmarks
 from eigenloom.server.photos.face_set import SHAPE_OPTIONS, load_faces
+from eigenloom.server.photos.framing import HEAD_CROP, HEAD_SIZE, inner_face
 from eigenloom.server.projection import project_photograph
 from eigenloom.server.space.model_file import load_model
 from eigenloom.server.space.warp import resample

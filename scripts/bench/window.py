@@ -13,7 +13,8 @@ import numpy as np
 import psutil
 from PIL import Image, ImageOps
 
-from eigenloom.client.window.layout import Box, Layout, lay_out
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.window.layout import Layout, lay_out
 from eigenloom.server.photos.sets.orl import builtin_faces
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model

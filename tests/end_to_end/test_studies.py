@@ -18,9 +18,9 @@ from PIL import Image
 from eigenloom.client.commands import main
 from eigenloom.client.experiments.studies import Study, read_record, run_study
 from eigenloom.client.experiments.studies.screen.layout import lay_out
-from tests.desktop import Desktop, eventually
+from tests.desktop import Desktop
 from tests.pictures import assert_same_picture
-from tests.servers import ServerProcess, free_address, invite
+from tests.servers import ServerProcess, eventually, free_address, invite
 
 EXAMPLES = Path(__file__).parents[2] / "scripts" / "examples" / "studies"
 SCREEN = 640, 360

@@ -14,6 +14,9 @@ from eigenloom.wire import limits
 
 Photograph: TypeAlias = str | os.PathLike[str] | ArrayLike
 
+CALLS_AT_ONCE = 4
+"""How many photographs of a set to have under way, which keeps a distant server busy."""
+
 _LANDMARK_SUFFIXES = (*LANDMARK_SUFFIXES, *map(str.upper, LANDMARK_SUFFIXES))
 
 

@@ -13,15 +13,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from eigenloom.arrays import Floats
 from eigenloom.client.channel import Channel
 from eigenloom.client.names import Face, Names, whole
-from eigenloom.client.photographs import Photograph, pack_photograph
+from eigenloom.client.photographs import CALLS_AT_ONCE, Photograph, pack_photograph
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.formats.ranges import eigenvector_index, eigenvector_indices
+from eigenloom.formats.ranges import chosen_eigenvectors, eigenvector_index
 from eigenloom.threads import map_ahead
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 from eigenloom.wire.weights import checked, unpack_rows
-
-_CALLS_AT_ONCE = 4  # keeps a distant server busy
 
 
 class WeightSource:
@@ -87,7 +85,7 @@ class WeightSource:
         if isinstance(photographs, str | os.PathLike):
             raise InvalidInputError("Give a list of photographs here, or call `project` for one.")
         total = length_hint(photographs) or None
-        with closing(map_ahead(attempt, photographs, _CALLS_AT_ONCE)) as attempts:
+        with closing(map_ahead(attempt, photographs, CALLS_AT_ONCE)) as attempts:
             results = list(tqdm(attempts, total=total, unit=" photographs", disable=None, delay=1))
         if causes := [str(each) for each in results if isinstance(each, InvalidInputError)]:
             raise InvalidInputError("\n".join(causes))
@@ -104,7 +102,7 @@ class WeightSource:
         values = checked(weights, self.rank)
         kept = np.zeros_like(values)
         if isinstance(eigenvectors, str | int):
-            indices = eigenvector_indices(str(eigenvectors), self.rank)
+            indices = chosen_eigenvectors(str(eigenvectors), self.rank)
         else:
             numbers = (whole(number, "An eigenvector") for number in eigenvectors)
             indices = [eigenvector_index(number, self.rank) for number in numbers]

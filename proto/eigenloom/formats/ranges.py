@@ -29,3 +29,17 @@ def eigenvector_indices(text: str, rank: int) -> list[int]:
             )
         chosen.update(range(first, last + 1))
     return sorted(chosen)
+
+
+def chosen_eigenvectors(text: str, rank: int) -> list[int]:
+    """As `eigenvector_indices`, where they are the ones to keep.
+
+    A lone number is refused: it reads as a count, and the one eigenvector gives a plausible result.
+    """
+    indices = eigenvector_indices(text, rank)
+    if text.strip().isdecimal() and (number := indices[0] + 1) > 1:
+        raise InvalidInputError(
+            f'For the first {number} eigenvectors write "1-{number}". For eigenvector {number} '
+            f'alone write "{number}-{number}".'
+        )
+    return indices

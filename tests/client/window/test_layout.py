@@ -5,9 +5,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.layout.bands import lay_out, scale_for
-from eigenloom.client.window.pen import Pen
 from eigenloom.client.window.scene import readings
 
 SHAPES = [(112, 92), (225, 151), (640, 512, 3), (1350, 1350, 3), (61, 47, 3), (48, 200), (300, 20)]

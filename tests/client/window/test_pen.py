@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eigenloom.client.window import theme
-from eigenloom.client.window.layout import Box
-from eigenloom.client.window.pen import Pen
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.graphics.pen import Pen
 
 
 def written(text, scale=1, width=200):

@@ -7,9 +7,9 @@ from PIL import Image
 from pygame.event import Event
 
 from eigenloom.client import InvalidInputError, connect
+from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window import open_window, save_figures
 from eigenloom.client.window.drawing.compositor import Compositor
-from eigenloom.client.window.pen import Pen
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from tests.pictures import assert_same_picture, psnr, true_picture

@@ -8,10 +8,10 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.formats.files import PICTURE_SUFFIXES
 
 
-def add_photograph_arguments(parser: argparse.ArgumentParser) -> None:
+def add_photograph_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
     parser.add_argument(
         "photographs",
-        nargs="+",
+        nargs="*" if optional else "+",
         type=Path,
         metavar="PHOTOGRAPH",
         help="a file, a folder of them, or a pattern such as photos/*.jpg",

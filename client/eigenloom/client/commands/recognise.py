@@ -10,12 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from eigenloom.client import InvalidInputError, Model, Neighbour, Recognition, Thresholds
-from eigenloom.client.commands.photograph_arguments import photographs_from
+from eigenloom.client.commands.photograph_arguments import (
+    add_photograph_arguments,
+    photographs_from,
+)
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
+from eigenloom.client.photographs import CALLS_AT_ONCE
 from eigenloom.formats.tables import write_table
 from eigenloom.threads import map_ahead
 
-_CALLS_AT_ONCE = 4
 _COLUMNS = (
     "photograph",
     "is_face",
@@ -29,13 +32,7 @@ _COLUMNS = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "photographs",
-        nargs="*",
-        type=Path,
-        metavar="PHOTOGRAPH",
-        help="a file, a folder of them, or a pattern such as photos/*.jpg",
-    )
+    add_photograph_arguments(parser, optional=True)
     add_server_arguments(parser)
     parser.add_argument(
         "--nearest",
@@ -60,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
     with model_from(arguments) as model:
         _print_thresholds(model.thresholds)
         attempt = partial(_attempt, model, nearest=arguments.nearest)
-        with closing(map_ahead(attempt, paths, _CALLS_AT_ONCE)) as results:
+        with closing(map_ahead(attempt, paths, CALLS_AT_ONCE)) as results:
             for path, found in zip(paths, results, strict=True):
                 print(f"\n{path}: {found}", *_details(found), sep="\n  ", flush=True)
                 rows.append([path.as_posix(), *_cells(found)])

@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     study, simulate = Study.load(path), arguments.simulate
     beside = path.with_name(f"{path.stem}-{'simulated' if simulate else 'records'}")
     if not simulate:
-        from eigenloom.client.window import has_display
+        from eigenloom.client.graphics.display import has_display
 
         has_display()  # SDL forks as it starts, which gRPC complains of once it is connected
     with server_from(arguments) as server:

@@ -4,11 +4,11 @@ import math
 from bisect import bisect
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import as_file, files
 
 from PIL import Image, ImageDraw, ImageFont
 
 from eigenloom.arrays import Pixels
+from eigenloom.client.graphics import FONTS
 
 INK = "#222222"
 MOST_FACES = 120
@@ -79,5 +79,4 @@ def wrapped(
 
 @cache
 def font(size: int) -> ImageFont.FreeTypeFont:
-    with as_file(files("eigenloom.client") / "window/fonts/Inter-Regular.otf") as path:
-        return ImageFont.truetype(path, size)
+    return ImageFont.truetype(FONTS / "Inter-Regular.otf", size)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from eigenloom.arrays import Pixels
-from eigenloom.client.window import theme
-from eigenloom.client.window.layout import Box
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.graphics.theme import Align, Colour, Type
 from eigenloom.client.window.state.choices import Mode
 from eigenloom.client.window.state.interaction import Control, Editor
-from eigenloom.client.window.theme import Align, Colour, Type
 
 
 @dataclass(frozen=True)

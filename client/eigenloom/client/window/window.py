@@ -6,12 +6,13 @@ from pathlib import Path
 import pygame
 
 from eigenloom.client import Server
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.drawing.compositor import Compositor
 from eigenloom.client.window.drawing.pictures import side_by_side
 from eigenloom.client.window.input.events import Events
-from eigenloom.client.window.layout import Box, lay_out, scale_for
-from eigenloom.client.window.pen import Pen
+from eigenloom.client.window.layout import lay_out, scale_for
 from eigenloom.client.window.scene.screen import scene
 from eigenloom.client.window.state.choices import Mode, View
 from eigenloom.client.window.state.sliders import SLIDERS_PER_PAGE

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.ranges import chosen_eigenvectors
 from eigenloom.server.analysis import splits
 from eigenloom.server.space.fitting.capacity import EXACT_LIMIT
 from eigenloom.server.space.fitting.fit import check_options
-from eigenloom.server.space.science.choice import chosen_eigenvectors
 
 MOST_FACES = EXACT_LIMIT
 

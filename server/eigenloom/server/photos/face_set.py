@@ -14,12 +14,6 @@ import numpy as np
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.alignment.eye_table import read_eyes
-from eigenloom.server.photos.alignment.framing import (
-    HEAD_CROP,
-    HEAD_SIZE,
-    STANDARD_SIZE,
-    inner_face,
-)
 from eigenloom.server.photos.alignment.landmarks import Landmarks
 from eigenloom.server.photos.alignment.preparation import (
     Face,
@@ -30,6 +24,12 @@ from eigenloom.server.photos.alignment.preparation import (
 from eigenloom.server.photos.batch import Batch
 from eigenloom.server.photos.files.decoding import UnusableError
 from eigenloom.server.photos.files.listing import Listing, Photograph, list_photographs
+from eigenloom.server.photos.framing import (
+    HEAD_CROP,
+    HEAD_SIZE,
+    STANDARD_SIZE,
+    inner_face,
+)
 from eigenloom.server.photos.marking import mark_photographs
 from eigenloom.server.photos.notes import listed, note
 from eigenloom.server.photos.review import review_faces
@@ -132,12 +132,12 @@ def foresee_shape(listing: Listing, options: PhotoOptions) -> tuple[int, ...] | 
 
 
 def _preparation(options: PhotoOptions) -> Preparation:
-    if options.align == "none" and (options.eyes is not None or options.crop != 1):
-        raise InvalidInputError("--eyes and --crop do nothing with --align none. Leave one out.")
     if options.shaped and (options.eyes is not None or options.align == "none"):
         raise InvalidInputError(
             "--method shape aligns faces by their landmarks. Leave out --eyes and --align none."
         )
+    if options.align == "none" and (options.eyes is not None or options.crop != 1):
+        raise InvalidInputError("--eyes and --crop do nothing with --align none. Leave one out.")
     return Preparation(
         align=options.align,
         size=options.size or STANDARD_SIZE,

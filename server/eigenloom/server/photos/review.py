@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.photos.alignment.framing import Box
+from eigenloom.server.photos.framing import Box
 from eigenloom.server.photos.notes import note
 
 _MINIATURE = (16, 20)

@@ -10,10 +10,10 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from eigenloom.errors import InvalidInputError, NotFoundError
+from eigenloom.formats.ranges import chosen_eigenvectors
 from eigenloom.server.service.photographs import projected
 from eigenloom.server.space.model import FaceModel, Label
 from eigenloom.server.space.science import axes
-from eigenloom.server.space.science.choice import chosen_eigenvectors
 from eigenloom.server.space.science.codes import copy_codes, person_codes
 from eigenloom.server.space.science.learning import learning_curve, lesson
 from eigenloom.server.space.science.recall import pixel_space, recall, rounded

@@ -14,7 +14,7 @@ from PIL import Image
 from pygame.event import Event
 
 from eigenloom.client import connect
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
 from eigenloom.client.window.state.choices import AVERAGE, View
 from eigenloom.client.window.widgets import Button, CheckBox, Field, Gauge, Picture, Readout, Text
 from eigenloom.errors import AuthenticationError

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
-from eigenloom.server.photos.alignment.framing import Framing
 from eigenloom.server.photos.files.decoding import UnusableError, picture_of
+from eigenloom.server.photos.framing import Framing
 from tests.server.photos.scenes import difference, saved
 
 STORED_AS = {

@@ -14,7 +14,7 @@ from eigenloom.client import Model
 from eigenloom.client.experiments.settings import Rule, text
 from eigenloom.client.experiments.stimuli.references import Named, resolve
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.formats.ranges import eigenvector_indices
+from eigenloom.formats.ranges import chosen_eigenvectors
 
 Materials: TypeAlias = dict[str, NDArray[Any]]
 """The arrays that a procedure takes from a model. Each record keeps them."""
@@ -63,7 +63,7 @@ class Source:
             if listed is None:
                 indices = np.sort(np.argsort(-deviations, kind="stable")[:most])
             else:
-                indices = np.array(eigenvector_indices(listed, self.model.rank))
+                indices = np.array(chosen_eigenvectors(listed, self.model.rank))
             # An autoassociator can have an eigenvector on which every face has the same weight.
             indices = indices[deviations[indices] > 1e-6 * deviations.max()]
             if not len(indices):

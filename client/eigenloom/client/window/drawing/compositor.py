@@ -2,10 +2,10 @@
 
 import pygame
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.drawing.looks import draw
 from eigenloom.client.window.drawing.pictures import picture_surface, side_by_side
-from eigenloom.client.window.pen import Pen
 from eigenloom.client.window.widgets import (
     Picture,
     Plate,

@@ -4,9 +4,9 @@ from functools import singledispatch
 
 import pygame
 
-from eigenloom.client.window import theme
-from eigenloom.client.window.layout import Box
-from eigenloom.client.window.pen import Pen, Points
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.graphics.pen import Pen, Points
 from eigenloom.client.window.state.interaction import Editor
 from eigenloom.client.window.widgets import (
     Button,

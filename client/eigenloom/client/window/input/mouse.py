@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.input import editing
 from eigenloom.client.window.input.activation import activate
-from eigenloom.client.window.layout import DOTS, Box, Layout
+from eigenloom.client.window.layout import DOTS, Layout
 from eigenloom.client.window.plots.face_map import NEAR, FaceMap
 from eigenloom.client.window.plots.spectrum import eigenvector_at
 from eigenloom.client.window.state.choices import Mode

@@ -1,7 +1,6 @@
 """Where everything goes, from the window's size and the model's shape."""
 
 from eigenloom.client.window.layout.bands import (
-    DESIGN_SIZE,
     DOTS,
     SMALLEST_SCALE,
     Layout,
@@ -9,13 +8,10 @@ from eigenloom.client.window.layout.bands import (
     lay_out,
     scale_for,
 )
-from eigenloom.client.window.layout.box import Box
 
 __all__ = [
-    "DESIGN_SIZE",
     "DOTS",
     "SMALLEST_SCALE",
-    "Box",
     "Layout",
     "SliderBoxes",
     "lay_out",

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from eigenloom.client.window.layout.box import Box
+from eigenloom.client.graphics import DESIGN_SIZE
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.state.sliders import SLIDERS_PER_PAGE
 
-DESIGN_SIZE = (1280, 720)
 SMALLEST_SCALE = 0.5
 DOTS = 4  # a monochrome pixel is this many dots wide and high
 

@@ -10,8 +10,8 @@ import pygame
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
-from eigenloom.client.window import theme
-from eigenloom.client.window.pen import disc
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.pen import disc
 from eigenloom.client.window.plots.ground import blank, ticks
 from eigenloom.client.window.state.sliders import SPAN_SD, Slider, Span
 

@@ -6,9 +6,9 @@ import pygame
 from PIL import Image
 
 from eigenloom.arrays import Pixels
-from eigenloom.client.window.layout import Box
-from eigenloom.client.window.pen import Pen
-from eigenloom.client.window.theme import Type
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.graphics.pen import Pen
+from eigenloom.client.graphics.theme import Type
 
 _CELL = 300  # the least width of a picture. All else is in proportion.
 _INK, _QUIET = (20, 20, 20), (100, 100, 100)

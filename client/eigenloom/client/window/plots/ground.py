@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 
 from eigenloom.arrays import Pixels
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
 from eigenloom.client.window.state.sliders import Span
 
 

@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
-from eigenloom.client.window import theme
-from eigenloom.client.window.layout import Box
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.plots.ground import blank, ticks
 from eigenloom.client.window.state.groups import Group
 from eigenloom.client.window.state.sliders import Span

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout, SliderBoxes
+from eigenloom.client.window.layout import Layout, SliderBoxes
 from eigenloom.client.window.scene import readings
 from eigenloom.client.window.state.faces import Face
 from eigenloom.client.window.state.fields import field_text

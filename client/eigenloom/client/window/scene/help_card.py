@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.scene.readings import keys_text
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.widgets import Paragraph, Plate, Text, Veil, Widget

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from eigenloom.client import ModelMismatchError
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.scene import help_card, readings
 from eigenloom.client.window.scene.controls import button
 from eigenloom.client.window.state.choices import View

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.scene.controls import button, check_box, segments

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import DOTS, Box, Layout
+from eigenloom.client.window.layout import DOTS, Layout
 from eigenloom.client.window.scene.controls import check_box
 from eigenloom.client.window.state.choices import Mode
 from eigenloom.client.window.state.interaction import Control

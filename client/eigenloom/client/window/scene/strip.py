@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.widgets import Picture, Plate, Text, Widget
 

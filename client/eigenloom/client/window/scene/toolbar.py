@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.scene.controls import button, field, segments

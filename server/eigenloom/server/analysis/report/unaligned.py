@@ -9,10 +9,10 @@ import numpy as np
 from eigenloom.arrays import Pixels
 from eigenloom.server.analysis.report.study import Study
 from eigenloom.server.photos.alignment.eye_table import read_eyes
-from eigenloom.server.photos.alignment.framing import Framing
 from eigenloom.server.photos.alignment.preparation import make_face
 from eigenloom.server.photos.files.decoding import Picture, picture_of
 from eigenloom.server.photos.files.listing import list_photographs
+from eigenloom.server.photos.framing import Framing
 from eigenloom.threads import map_ahead
 
 _MOST_AREA = 4  # times an aligned face's, which leaves the face itself about as many pixels

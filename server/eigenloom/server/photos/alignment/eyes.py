@@ -3,7 +3,6 @@
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.photos.alignment.framing import Framing, as_complex
 from eigenloom.server.photos.alignment.landmarks import Landmarks
 from eigenloom.server.photos.files.decoding import (
     LandmarkFileError,
@@ -11,6 +10,7 @@ from eigenloom.server.photos.files.decoding import (
     UnusableError,
     picture_of,
 )
+from eigenloom.server.photos.framing import Framing, as_complex
 
 _SEARCH_SIDE = 640
 _SHARP_EYE_DISTANCE = 80  # pixels; the landmark models gain nothing from more

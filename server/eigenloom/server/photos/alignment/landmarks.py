@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.server.photos.alignment.framing import as_complex
 from eigenloom.server.photos.files.decoding import LandmarkFileError
+from eigenloom.server.photos.framing import as_complex
 
 
 @dataclass(frozen=True)

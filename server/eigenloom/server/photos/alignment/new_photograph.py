@@ -8,7 +8,6 @@ from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.parts import PARTS, known_without
 from eigenloom.server.photos.alignment.eyes import NoFaceError, find_eyes
-from eigenloom.server.photos.alignment.framing import Framing
 from eigenloom.server.photos.alignment.landmarks import Landmarks, read_landmarks
 from eigenloom.server.photos.alignment.preparation import (
     Face,
@@ -23,6 +22,7 @@ from eigenloom.server.photos.files.decoding import (
     header_of,
     picture_of,
 )
+from eigenloom.server.photos.framing import Framing
 
 _STILL_ALIGNED = 0.1  # of the eye distance; the pupils found in London's aligned faces stray 0.02
 

@@ -10,10 +10,10 @@ from PIL import Image, ImageOps
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.alignment.eyes import check_in_frame, check_on_face, find_eyes
-from eigenloom.server.photos.alignment.framing import STANDARD_SIZE, Framing
 from eigenloom.server.photos.alignment.landmarks import Landmarks, pupils_of, read_landmarks
 from eigenloom.server.photos.alignment.template import Template, check_against
 from eigenloom.server.photos.files.decoding import picture_of
+from eigenloom.server.photos.framing import STANDARD_SIZE, Framing
 
 FORMAT_VERSION = 1
 MAX_SIDE = 4096  # of a face that is cropped or resized

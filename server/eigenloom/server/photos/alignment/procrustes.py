@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats
-from eigenloom.server.photos.alignment.framing import Framing, as_complex, as_points
+from eigenloom.server.photos.framing import Framing, as_complex, as_points
 
 
 def mean_shape(shapes: Floats) -> Floats:

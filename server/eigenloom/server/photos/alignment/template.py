@@ -9,7 +9,6 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.photos.alignment.eyes import check_on_face, find_eyes
-from eigenloom.server.photos.alignment.framing import Framing
 from eigenloom.server.photos.alignment.landmarks import (
     FOUND_ON_FACE,
     FOUND_POINTS,
@@ -20,6 +19,7 @@ from eigenloom.server.photos.alignment.landmarks import (
 )
 from eigenloom.server.photos.alignment.procrustes import framing_onto, mean_shape, shape_distance
 from eigenloom.server.photos.files.decoding import LandmarkFileError, Picture, UnusableError
+from eigenloom.server.photos.framing import Framing
 
 MOST_POINTS = 2000
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.server.photos.alignment.framing import Framing, as_complex
 from eigenloom.server.photos.files.decoding import Picture
 from eigenloom.server.photos.finding.landmark_models import IRIS, MESH
 from eigenloom.server.photos.finding.networks import infer
+from eigenloom.server.photos.framing import Framing, as_complex
 
 _EYE_CORNERS = ((33, 133), (362, 263))  # each eye's, from left to right as they are seen
 

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.server.photos.alignment.framing import Framing, as_complex, as_points
 from eigenloom.server.photos.files.decoding import Picture
 from eigenloom.server.photos.finding.landmark_models import SEGMENTER
 from eigenloom.server.photos.finding.networks import infer
+from eigenloom.server.photos.framing import Framing, as_complex, as_points
 
 _SIDE, _EYE_DISTANCE = 256, 50  # of the model's input, in pixels
 _STEPS = 96

@@ -8,11 +8,11 @@ from itertools import product
 import numpy as np
 
 from eigenloom.arrays import Floats
-from eigenloom.server.photos.alignment.framing import Framing, as_complex
 from eigenloom.server.photos.files.decoding import Picture, UnusableError
 from eigenloom.server.photos.finding.landmark_models import DETECTOR
 from eigenloom.server.photos.finding.mesh import eye_distance, face_framing, fit_mesh, refit_mesh
 from eigenloom.server.photos.finding.networks import infer
+from eigenloom.server.photos.framing import Framing, as_complex
 
 _LIKE_SIZE = 0.6  # a face with less of the largest one's eye distance is a bystander's
 

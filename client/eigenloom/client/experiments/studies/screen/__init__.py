@@ -1,5 +1,3 @@
 """Presenting a study to a person, with pygame."""
 
-import os
-
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+import eigenloom.client.graphics  # noqa: F401  (before pygame, whose greeting it silences)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from eigenloom.client.window.layout import DESIGN_SIZE, Box
+from eigenloom.client.graphics import DESIGN_SIZE
+from eigenloom.client.graphics.box import Box
 from eigenloom.errors import InvalidInputError
 
 # For a screen of DESIGN_SIZE.

@@ -9,9 +9,9 @@ from eigenloom.arrays import Pixels
 from eigenloom.client.experiments.studies.screen.layout import Layout
 from eigenloom.client.experiments.studies.screen.responses import hint, key_names
 from eigenloom.client.experiments.studies.study import Study
-from eigenloom.client.window.layout import Box
-from eigenloom.client.window.pen import Pen
-from eigenloom.client.window.theme import Colour, Type
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.graphics.pen import Pen
+from eigenloom.client.graphics.theme import Colour, Type
 
 _QUESTION, _PROSE, _BUTTON, _NOTE = Type(22, bold=True), Type(20), Type(18, bold=True), Type(14)
 

@@ -8,7 +8,7 @@ import os
 import pygame
 from pygame._sdl2.video import Renderer, Texture, Window
 
-from eigenloom.client.window import has_display
+from eigenloom.client.graphics.display import has_display
 from eigenloom.errors import EigenloomError
 
 _WINDOW_SHARE = 0.85

@@ -6,7 +6,7 @@ import pygame
 
 from eigenloom.client.experiments.studies.procedures.ratings import Ratings
 from eigenloom.client.experiments.studies.trials import Procedure
-from eigenloom.client.window.layout import Box
+from eigenloom.client.graphics.box import Box
 
 # By their place on the keyboard, so that the digits need no Shift in any language's layout.
 _DIGITS = {

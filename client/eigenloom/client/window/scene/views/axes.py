@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from eigenloom.client import Axis
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout, SliderBoxes
+from eigenloom.client.window.layout import Layout, SliderBoxes
 from eigenloom.client.window.scene.controls import remark, segments, slider_widgets
 from eigenloom.client.window.state.sliders import SPAN_SD
 from eigenloom.client.window.widgets import Picture, Plate, Text, Widget

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.plots.ground import ticks
 from eigenloom.client.window.plots.spectrum import Spectrum, bar, draw_spectrum, eigenvector_at
 from eigenloom.client.window.state.groups import Group

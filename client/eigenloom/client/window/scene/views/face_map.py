@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.plots.face_map import NEAR, FaceMap
 from eigenloom.client.window.plots.ground import ticks
 from eigenloom.client.window.scene.controls import field, remark

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from eigenloom.arrays import Pixels
-from eigenloom.client.window import theme
+from eigenloom.client.graphics import theme
+from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
-from eigenloom.client.window.layout import Box, Layout
+from eigenloom.client.window.layout import Layout
 from eigenloom.client.window.remote.photographs import NEAREST
 from eigenloom.client.window.scene.controls import button, check_box, field, remark, ring, segments
 from eigenloom.client.window.state.choices import HIDDEN, NOISE

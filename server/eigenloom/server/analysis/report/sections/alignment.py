@@ -17,7 +17,7 @@ from eigenloom.server.analysis.report.content import (
 from eigenloom.server.analysis.report.study import SLOW_SPLITS, Study
 from eigenloom.server.analysis.report.unaligned import load_unaligned
 from eigenloom.server.analysis.splits import whole_persons
-from eigenloom.server.photos.alignment.framing import inner_face
+from eigenloom.server.photos.framing import inner_face
 from eigenloom.server.space.science.codes import Indices, Marks
 from eigenloom.server.space.science.recall import likeness, rounded
 

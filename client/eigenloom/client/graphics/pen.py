@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 
 import pygame
 
-from eigenloom.client.window.layout import Box
-from eigenloom.client.window.theme import Align, Colour, Type
-from eigenloom.client.window.typefaces import runs
+from eigenloom.client.graphics.box import Box
+from eigenloom.client.graphics.theme import Align, Colour, Type
+from eigenloom.client.graphics.typefaces import runs
 
 # SDL puts each glyph on a whole pixel, which spaces small type unevenly, and it has no smooth
 # shapes at all.

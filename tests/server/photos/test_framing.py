@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eigenloom.server.photos.alignment.framing import Framing
 from eigenloom.server.photos.files.decoding import picture_of
+from eigenloom.server.photos.framing import Framing
 
 
 @given(st.floats(12, 150), st.floats(-3.1, 3.1), st.floats(0.7, 1.5))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pygame
 
-_FOLDER = Path(__file__).with_name("fonts")
+from eigenloom.client.graphics import FONTS
+
 _RUNS = re.compile(
     r"(?P<korean>[\u1100-\u11ff\uac00-\ud7ff]+)"
     r"|(?P<han>[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]+)"
@@ -33,4 +34,4 @@ def runs(text: str, *, bold: bool) -> list[tuple[Path, str]]:
 def _file(script: str | None, bold: bool) -> Path:
     if script and (path := pygame.font.match_font(_SYSTEM[script], bold)):
         return Path(path)
-    return _FOLDER / f"Inter-{'SemiBold' if bold else 'Regular'}.otf"
+    return FONTS / f"Inter-{'SemiBold' if bold else 'Regular'}.otf"

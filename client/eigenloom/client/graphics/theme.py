@@ -1,4 +1,4 @@
-"""The window's colours and type. The greys are neutral, so that they tint no face."""
+"""Colours and type. The greys are neutral, so that they tint no face."""
 
 from typing import Literal, NamedTuple
 
