@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tests.servers import eventually
 
@@ -16,6 +17,8 @@ class Desktop:
     """Xvfb, on a display of its own. It has no window manager, so windows open at its corner."""
 
     def __init__(self, size):
+        if sys.platform != "linux":
+            pytest.skip("the real window is tested under Xvfb, on Linux")
         self.size = size
         self._folder = tempfile.TemporaryDirectory()
         screen = f"{size[0]}x{size[1]}x24"

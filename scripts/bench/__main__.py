@@ -6,7 +6,7 @@ import os
 import platform
 from pathlib import Path
 
-from scripts.bench.rows import HEADINGS, markdown
+from scripts.bench.rows import HEADINGS, WORST_HEADINGS, markdown, worst_of_each
 from scripts.bench.transport import TLS_VARIABLE
 
 PARTS = (
@@ -31,14 +31,22 @@ def main():
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     rows = []
     for part in arguments.parts or PARTS:
-        print(f"\n### {part}\n", markdown(HEADINGS), markdown(["---"] * len(HEADINGS)), sep="\n")
+        _begin_table(part, HEADINGS)
+        first = len(rows)
         for row in importlib.import_module(f"scripts.bench.{part}").rows():
             print(markdown(row.cells()), flush=True)
             rows.append(row)
+        if any(row.floor for row in rows[first:]):
+            _begin_table(f"{part}: the worst case of each measure", WORST_HEADINGS)
+            print(*map(markdown, worst_of_each(rows[first:])), sep="\n", flush=True)
     if arguments.chart:
         from scripts.bench.chart import draw_chart
 
         draw_chart(rows, arguments.chart)
+
+
+def _begin_table(title, headings):
+    print(f"\n### {title}\n", markdown(headings), markdown(["---"] * len(headings)), sep="\n")
 
 
 if __name__ == "__main__":

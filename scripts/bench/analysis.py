@@ -23,9 +23,9 @@ from eigenloom.client import connect, keys
 from eigenloom.formats.tables import write_table
 from eigenloom.server.space.model_file import load_model
 from eigenloom.server.space.science.calibration import calibrate
-from scripts.bench import analysis_floors as algebra
-from scripts.bench.bare_service import BareService
 from scripts.bench.floors import beside_floor, best_s
+from scripts.bench.peers import analysis_floors as algebra
+from scripts.bench.peers.bare_service import BareService
 from scripts.bench.scales import MANY_FACES, MANY_PIXELS, SCALES, SHAPE, USUAL
 from tests.face_sets import DATA
 from tests.servers import ServerProcess

@@ -11,11 +11,11 @@ import psutil
 from eigenloom.client import connect
 from eigenloom.server.space.model_file import load_model
 from scripts.bench.cases import CASES, PAPER, gestures
-from scripts.bench.plain_service import PlainClient, PlainServer
+from scripts.bench.peers.plain_service import PlainClient, PlainServer
 from scripts.bench.rows import Row
 from scripts.bench.scales import MANY_EIGENVECTORS, MANY_PIXELS
+from scripts.bench.transport import MeasuredServer
 from tests.pictures import assert_same_picture
-from tests.servers import ServerProcess
 
 
 def random_faces(model, count):
@@ -55,7 +55,7 @@ def speed_rows(case):
     model = load_model(case.path)
     count = 1000 if model.space.work > 20_000_000 else 10_000
     weights, peers = random_faces(model, count), {"plain": 0}
-    with ServerProcess(case.path) as process, connect(process.address) as server:
+    with MeasuredServer(case.path) as process, connect(process.way_in()) as server:
         ours, last = best_rate(server.model().render, weights)
     for threads in (1, None):
         with (
@@ -86,8 +86,8 @@ def memory_rows(case):
     context = multiprocessing.get_context("spawn")
     peaks = []
     for count in (10_000, 100_000):
-        with ServerProcess(case.path) as process, ProcessPoolExecutor(1, context) as pool:
-            job = pool.submit(_streaming_peaks, process.address, process.process.pid, count)
+        with MeasuredServer(case.path) as process, ProcessPoolExecutor(1, context) as pool:
+            job = pool.submit(_streaming_peaks, process.way_in(), process.process.pid, count)
             peaks.append(job.result())
     for end, few, many in zip(("client", "server"), *peaks, strict=True):
         yield Row(f"Streaming 100,000 faces: {end}'s memory", case, many, "MB", "10,000", few, 0.8)
@@ -106,9 +106,9 @@ def _pull(address, pulling):
 def fairness_rows(case):
     """A live client waits for the server twice in a gesture: for the sweep, and at rest."""
     context, model, waits = multiprocessing.get_context("spawn"), case.model, []
-    with ServerProcess(case.path) as process, connect(process.address) as server:
+    with MeasuredServer(case.path) as process, connect(process.way_in()) as server:
         pulling, changed = context.Event(), threading.Event()
-        script = context.Process(target=_pull, args=(process.address, pulling), daemon=True)
+        script = context.Process(target=_pull, args=(process.way_in(), pulling), daemon=True)
         script.start()
         pulling.wait()
         canvas = server.model().canvas(on_change=changed.set)

@@ -21,12 +21,13 @@ from eigenloom.server.space.model_file import load_model
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.v1.faces_pb2_grpc import FacesStub
 from eigenloom.wire import limits
+from eigenloom.wire.invitations import OWN_NAME, Invitation
 from eigenloom.wire.weights import Line
 from scripts.bench.cases import DRAG, FRAME_SECONDS, PAPER, REST_SECONDS, Gesture, pictures
 from scripts.bench.rows import Row
 from scripts.bench.traffic import cpu_seconds
+from scripts.bench.transport import MeasuredServer, certificate
 from tests.pictures import assert_same_picture
-from tests.servers import ServerProcess
 
 _DRAG_SECONDS = len(DRAG) * FRAME_SECONDS
 _GESTURE_SECONDS = _DRAG_SECONDS + REST_SECONDS
@@ -35,10 +36,17 @@ _OPTIONS = [*limits.GRPC_OPTIONS, ("grpc.use_local_subchannel_pool", 1)]
 
 
 class Client:
-    def __init__(self, address, model, seed):
+    def __init__(self, invitation, model, seed):
         self._model, self._random = model, random.Random(seed)
-        self._channel = grpc.aio.insecure_channel(address, _OPTIONS)
-        self._call = FacesStub(self._channel).Live()
+        address, metadata = str(invitation.address), []
+        if own := certificate():
+            root = grpc.ssl_channel_credentials(own.chain.read_bytes())
+            options = [*_OPTIONS, ("grpc.ssl_target_name_override", OWN_NAME)]
+            self._channel = grpc.aio.secure_channel(address, root, options)
+            metadata.append(("authorization", f"Bearer {invitation.token}"))
+        else:
+            self._channel = grpc.aio.insecure_channel(address, _OPTIONS)
+        self._call = FacesStub(self._channel).Live(metadata=metadata)
         self._state = StreamState()
         face = self._random.choice(model.profiles)
         self.canvas = CanvasState(pb.ModelChoice(), model.space.shape, face, "natural")
@@ -81,7 +89,7 @@ class Client:
 async def _crowd(process, model, size, count):
     clients = []
     for seed in range(size):
-        clients.append(Client(process.address, model, seed))
+        clients.append(Client(Invitation.parse(process.way_in()), model, seed))
         await clients[-1].exchange()
     gc.collect()
     gc.freeze()
@@ -103,7 +111,7 @@ def _measured(path, size, count):
     """Return the p95 wait in ms, the server's memory in MB, and its CPU for a gesture in ms."""
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 4 * size + 1000), most))
-    with ServerProcess(path) as process, threadpool_limits(1):
+    with MeasuredServer(path) as process, threadpool_limits(1):
         waits, memory, cpu = asyncio.run(_crowd(process, load_model(path), size, count))
     return np.percentile(waits, 95) * 1e3, memory / 1e6, cpu * 1e3
 

@@ -24,8 +24,8 @@ from eigenloom.client.experiments.stimuli import Finish
 from eigenloom.client.experiments.studies.pictures import Studio
 from eigenloom.client.experiments.studies.screen.layout import lay_out
 from eigenloom.client.experiments.studies.screen.pages import surface_of
-from scripts.bench import experiment_floors as floors
 from scripts.bench.floors import beside_floor, best_s
+from scripts.bench.peers import experiment_floors as floors
 from scripts.bench.scales import (
     MANY_EIGENVECTORS,
     MANY_FACES,

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from scripts.bench.cases import CASES, PAPER, gestures, paced
-from scripts.bench.plain_service import PlainClient, PlainServer
+from scripts.bench.peers.plain_service import PlainClient, PlainServer
 from scripts.bench.relay import Relay
 from scripts.bench.rows import Row
 from scripts.bench.traffic import connected, cpu_seconds

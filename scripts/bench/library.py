@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from eigenloom.client import connect
 from eigenloom.server.space.model_file import load_model
-from scripts.bench.bare_service import BareService
 from scripts.bench.floors import beside_floor, best_s
+from scripts.bench.peers.bare_service import BareService
 from scripts.bench.scales import SCALES
 from tests.servers import ServerProcess
 

@@ -32,7 +32,7 @@ def folder_to_model():
         ours, theirs = Path(scratch, "ours.safetensors"), Path(scratch, "theirs.npz")
         commands = [
             [sys.executable, "-m", "eigenloom.server", "train", LONDON, "-o", ours],
-            [sys.executable, Path(__file__).with_name("photos_peer.py"), LONDON, theirs],
+            [sys.executable, Path(__file__).parent / "peers/photos_script.py", LONDON, theirs],
         ]
         # A first, untimed turn compiles both programs' libraries, as installing them would have.
         environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}

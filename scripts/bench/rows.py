@@ -1,5 +1,6 @@
-"""A line of the benchmark's table."""
+"""The lines of the benchmark's tables."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 
@@ -25,8 +26,12 @@ class Row:
         inverse = self.more_is_better or self.floor
         return self.ours / self.peer if inverse else self.peer / self.ours
 
+    @property
+    def judged(self):
+        return self.ours if self.peer is None else self.ratio
+
     def cells(self):
-        judged = self.ours if self.peer is None else self.ratio
+        judged = self.judged
         unit = f" {self.unit}" if self.peer is None else "x"
         target, met = "", True
         if self.at_least is not None:
@@ -44,6 +49,21 @@ class Row:
 
 
 HEADINGS = ["Measure", "Case", "Eigenloom", "Peer or floor", "Ratio", "Target"]
+
+
+WORST_HEADINGS = ["Measure", "Cases met", "Worst case", "Eigenloom", "Floor", "Ratio", "Target"]
+
+
+def worst_of_each(rows):
+    """Yield cells for each measure's case that is furthest over, or nearest to, its upper limit."""
+    measures = defaultdict(list)
+    for row in rows:
+        if row.at_most is not None:
+            measures[row.measure].append(row)
+    for cases in measures.values():
+        measure, *cells = max(cases, key=lambda row: row.judged / row.at_most).cells()
+        met = sum(row.judged <= row.at_most for row in cases)
+        yield [measure, f"{met} of {len(cases)}", *cells]
 
 
 def markdown(cells):

@@ -20,9 +20,9 @@ from eigenloom.client import connect
 from eigenloom.server.service.access.certificates import Certificate
 from eigenloom.server.space.model_file import load_model
 from scripts.bench import crowd
-from scripts.bench.bare_tls import BareTls
 from scripts.bench.batches import random_faces
 from scripts.bench.floors import beside_floor, best_s
+from scripts.bench.peers.bare_tls import BareTls
 from scripts.bench.scales import AUTOASSOCIATOR, SCALES, USUAL
 from tests.servers import ServerProcess
 

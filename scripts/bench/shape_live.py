@@ -8,11 +8,11 @@ import numpy as np
 
 from eigenloom.client import connect
 from scripts.bench.cases import SHAPE, SLIDERS, gestures, paced
-from scripts.bench.desktops import desktop_bytes
+from scripts.bench.peers.desktops import desktop_bytes
+from scripts.bench.peers.video import video_bytes
 from scripts.bench.rows import Row
 from scripts.bench.traffic import our_traffic
 from scripts.bench.transport import MeasuredServer
-from scripts.bench.video import video_bytes
 
 
 def _frame_rate(address, face, begin_at):

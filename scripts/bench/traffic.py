@@ -8,10 +8,10 @@ import numpy as np
 
 from eigenloom.client import connect
 from scripts.bench.cases import CASES, REST_SECONDS, SLIDERS, gestures, paced, pictures
-from scripts.bench.plain_service import PlainClient, PlainServer
+from scripts.bench.peers.plain_service import PlainClient, PlainServer
 from scripts.bench.relay import Relay
 from scripts.bench.rows import Row
-from scripts.bench.transport import MeasuredServer
+from scripts.bench.transport import MeasuredServer, certificate
 from tests.pictures import assert_same_picture, psnr
 
 WHOLE_GESTURE = "Bytes for a gesture"
@@ -98,9 +98,9 @@ def plain_traffic(case, made):
         return sum(relay.take()) / len(made), seconds / len(made)
 
 
-def rows(cases=CASES, desktops=True):
-    from scripts.bench.desktops import desktop_bytes
-    from scripts.bench.video import video_bytes
+def rows(cases=CASES):
+    from scripts.bench.peers.desktops import desktop_bytes
+    from scripts.bench.peers.video import video_bytes
 
     for case in cases:
         model = case.model
@@ -119,7 +119,7 @@ def rows(cases=CASES, desktops=True):
         worst = min(first.qualities + face.qualities)
         yield Row("PSNR while dragging, worst", case, worst, "dB", at_least=38)
         peers = {"x264 + PNG": (drag + png, 2), "plain": (plain_bytes, None)}
-        for name, size in (desktop_bytes(model, made) if desktops else {}).items():
+        for name, size in ({} if certificate() else desktop_bytes(model, made)).items():
             peers[name] = size, None if name == "X11" else 20
         for name, (size, target) in peers.items():
             yield Row(WHOLE_GESTURE, case, first.whole, "B", name, size, target)

@@ -136,7 +136,9 @@ def projection_rows():
             ("alone", None, ", networks", _networks_s(model)),
         ):
             seconds = best_s(
-                lambda m=model, file=landmarks: project_photograph(m, photograph, landmarks=file)
+                lambda m=model, file=landmarks: (
+                    project_photograph(m, photograph, landmarks=file).weights
+                )
             )
             floor_name = f"decode, resample{name}, BLAS"
             yield beside_floor(

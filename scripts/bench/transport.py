@@ -23,7 +23,9 @@ class MeasuredServer(ServerProcess):
         if own := certificate():
             tokens = _FOLDER / "tokens.json"
             tokens.unlink(missing_ok=True)
-            self._invitation = invite(tokens, "bench", "127.0.0.1", own.fingerprint())
+            self._invitation = invite(
+                tokens, "bench", "127.0.0.1", own.fingerprint(), streams=10_000
+            )
             options = ["--tokens", tokens, "--certificate", own.chain, "--key", own.key]
         super().__init__(path, *options)
 

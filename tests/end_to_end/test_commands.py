@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -62,7 +63,8 @@ def test_a_saved_eigenvector_renders_again_in_its_own_tone(eigenloom):
 
 
 def test_projected_photographs_render_into_a_folder_under_safe_names(eigenloom, data, models):
-    Path("orl").symlink_to(data / "orl")
+    for person in "s1", "s2":
+        shutil.copytree(data / "orl" / person, f"orl/{person}", copy_function=shutil.copyfile)
     assert eigenloom("project orl/s1/../s1/1.pgm orl/s2/1.pgm --model orl -o w.csv") == 0
     assert eigenloom("render --model orl --weights w.csv -o out") == 0
     assert listed("out") == ["1-orl_s1_s1_1_pgm.png", "2-orl_s2_1_pgm.png"]
@@ -182,7 +184,8 @@ def test_a_port_in_use_gets_one_line(run, address, model_folder):
     result = run("eigenloom-server", "serve", model_folder, "--listen", address)
     (message,) = result.stderr.splitlines()
     assert result.returncode == 1
-    assert "already in use" in message
+    assert f"Cannot listen on {address}" in message
+    assert "already in use" in message or sys.platform == "win32"  # which has its own words
 
 
 def test_a_model_file_that_is_cut_short_gets_one_line(run, model_folder, tmp_path):
@@ -201,6 +204,7 @@ def test_a_proxy_setting_does_not_divert_loopback(run, address):
         assert "paper" in run("eigenloom", "models", address, env=environment).stdout
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows terminates without a signal")
 def test_a_signal_stops_the_server_quietly(model_folder):
     with ServerProcess(model_folder, stderr=subprocess.PIPE) as server:
         server.process.terminate()

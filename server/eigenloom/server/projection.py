@@ -1,7 +1,7 @@
 """Between a model and the world: photographs become weights, and weights landmark files."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
@@ -9,13 +9,20 @@ from eigenloom.server.photos.alignment.landmarks import Landmarks, tem_text
 from eigenloom.server.photos.alignment.new_photograph import prepare_face
 from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.space.model import FaceModel
+from eigenloom.server.space.space import Space
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
     pixels: Pixels  # (*shape): the face, prepared as the model's own were
     landmarks: Floats | None  # (k, 2) in those pixels, for a shape model
-    weights: Floats  # (rank,)
+    space: Space
+
+    @cached_property
+    def weights(self) -> Floats:
+        """(rank,)"""
+        points = None if self.landmarks is None else self.landmarks[None]
+        return self.space.project(self.pixels[None], points)[0]  # type: ignore[no-any-return]
 
 
 def project_photograph(
@@ -39,8 +46,7 @@ def project_photograph(
         place_template=partial(_place_template, model),
         is_key=is_key,
     )
-    points = None if face.points is None else face.points[None]
-    return Projection(face.pixels, face.points, model.space.project(face.pixels[None], points)[0])
+    return Projection(face.pixels, face.points, model.space)
 
 
 def landmark_file(model: FaceModel, weights: Floats) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import grpc
 
+from eigenloom.allocator import keep_freed_memory
 from eigenloom.client.channel import RETRY_SECONDS, Channel, is_passing, pause_after
 from eigenloom.client.live.canvas_state import CanvasState, View
 from eigenloom.client.live.stream_state import StreamState
@@ -106,6 +107,7 @@ class Stream:
             raise EigenloomError("The canvas is closed.")
 
     def _run(self) -> None:
+        keep_freed_memory()
         while True:
             ended = threading.Event()
             with self._lock:

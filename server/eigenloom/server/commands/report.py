@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from eigenloom.server.analysis.report.page import check_destination, tables_folder, write_report
+    from eigenloom.server.analysis.report.page import check_page_name, tables_folder, write_report
     from eigenloom.server.analysis.report.sections import measure_sections
     from eigenloom.server.analysis.report.study import MOST_FACES, ReportOptions, Study
 
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = ReportOptions(
         **{each.name: getattr(arguments, each.name) for each in fields(ReportOptions)}
     )
-    check_destination(arguments.output)
+    check_page_name(arguments.output)
     study = Study(*labelled_faces(arguments, MOST_FACES), options)
     sections = measure_sections(study)
     write_report(arguments.output, study, sections)

@@ -5,7 +5,6 @@ import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Iterable
-from functools import partial
 
 import numpy as np
 
@@ -66,8 +65,8 @@ class Calls:
 
     async def Project(self, photograph: pb.Photograph, context: Context) -> pb.WeightRows:
         model = self._catalogue.find(photograph.model)
-        face = await self._workers.batch(partial(projected, model, photograph))
-        return pb.WeightRows(weights=pack_rows(face.weights))
+        weights = await self._workers.batch(lambda: projected(model, photograph).weights)
+        return pb.WeightRows(weights=pack_rows(weights))
 
     async def Render(self, request: pb.RenderRequest, context: Context) -> pb.RenderReply:
         job = RenderJob.of(request, self._catalogue.find(request.model).space).whole()

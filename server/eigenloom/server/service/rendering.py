@@ -84,5 +84,5 @@ class RenderJob:
         if not 0 < self.height < height:
             return picture
         size = max(1, round(width * self.height / height)), self.height
-        scaled = Image.fromarray(picture).resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
+        scaled = Image.fromarray(picture).resize(size, Image.Resampling.HAMMING, reducing_gap=2)
         return np.asarray(scaled)

@@ -13,6 +13,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from threadpoolctl import threadpool_limits
 
+from eigenloom.allocator import keep_freed_memory
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.service import logs
 from eigenloom.server.service.access.gate import Gate
@@ -57,7 +58,7 @@ def serve(
     outlive the program that started it.
     """
     _allow_many_sockets()
-    _keep_freed_memory()
+    keep_freed_memory()
     # The workers are the parallelism. BLAS's own threads would spin, and starve the event loop.
     with threadpool_limits(1, "blas"):
         asyncio.run(
@@ -156,14 +157,6 @@ def _allow_many_sockets() -> None:
         wanted = 10_240 if hard == resource.RLIM_INFINITY else hard
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc from returning each large picture's memory to the system, to be faulted in again.
-
-    It keeps blocks as large as the largest that has been freed, up to 32 MiB: see mallopt(3).
-    """
-    bytes(31 << 20)
 
 
 def _free_port(address: Address, option: str) -> int:

@@ -1,12 +1,12 @@
 """Where the server's arithmetic runs."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from eigenloom.server.space.space import Space
+from eigenloom.threads import CORES
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ class Workers:
     """Two pools, so that a live frame never queues behind a script's batches."""
 
     def __init__(self) -> None:
-        self.count = os.cpu_count() or 1
+        self.count = CORES
         self._live = ThreadPoolExecutor(self.count, "live")
         self._batch = ThreadPoolExecutor(self.count, "batch")
 

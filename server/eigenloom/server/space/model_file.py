@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -32,8 +31,11 @@ def check_destination(path: Path) -> None:
     if path.suffix != SUFFIX:
         raise InvalidInputError(f"A model file's name ends in {SUFFIX}: use {path.stem}{SUFFIX}.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
+    # Not `tempfile`: on Windows it tries name after name in a folder that it may not write to.
+    trial = folder / f".{os.urandom(6).hex()}.partial"
     try:
-        tempfile.TemporaryFile(dir=folder).close()
+        trial.touch(exist_ok=False)
+        trial.unlink()
     except OSError as error:
         raise InvalidInputError(
             f"{path} cannot be written in {folder} ({error.strerror}). Choose another folder."

@@ -44,7 +44,7 @@ def original(model, tmp_path_factory):
 
 @pytest.fixture
 def folder(original, tmp_path):
-    return shutil.copytree(original, tmp_path / "set")
+    return shutil.copytree(original, tmp_path / "set", copy_function=shutil.copyfile)
 
 
 @pytest.fixture(scope="module")

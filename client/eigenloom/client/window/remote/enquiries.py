@@ -48,7 +48,7 @@ class Enquiries:
     def update(self, actions: Worker) -> None:
         """Take in what has arrived, and look into any mismatch, here or in the user's `actions`.
 
-        Open canvases go on drawing a replaced model, so only the other calls can tell of it.
+        A canvas learns of a replaced model only when it moves, and never of changed labels.
         """
         for worker in self._workers:
             worker.deliver()

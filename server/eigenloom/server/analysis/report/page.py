@@ -29,7 +29,7 @@ def tables_folder(page: Path) -> Path:
     return page.with_suffix(".tables")
 
 
-def check_destination(page: Path) -> None:
+def check_page_name(page: Path) -> None:
     """Refuse a name that would overwrite another kind of file, before any work is done."""
     if page.is_dir() or page.suffix.lower() not in (".html", ".htm"):
         raise InvalidInputError(f"{page} cannot be the report. Give a file that ends in .html.")

@@ -57,7 +57,7 @@ def _shows(display, picture):
 
 
 def _play(stack, display, relay, folder, count):
-    command = [sys.executable, "-m", "scripts.bench.local_viewer", f"{folder}/frames.npy"]
+    command = [sys.executable, "-m", "scripts.bench.peers.local_viewer", f"{folder}/frames.npy"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     settings = {
         "SDL_VIDEODRIVER": "x11",

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from eigenloom.server.space.model_file import load_model
 from eigenloom.v1.faces_pb2 import RenderReply, RenderRequest
+from eigenloom.wire.invitations import OWN_NAME
 from scripts.bench.transport import certificate
 
 _SERVER = RenderRequest.FromString, RenderReply.SerializeToString
@@ -41,7 +42,7 @@ class PlainClient:
     def __init__(self, address, shape):
         options = [("grpc.enable_http_proxy", 0)]
         if own := certificate():
-            options.append(("grpc.ssl_target_name_override", "eigenloom"))
+            options.append(("grpc.ssl_target_name_override", OWN_NAME))
             root = grpc.ssl_channel_credentials(own.chain.read_bytes())
             self._channel = grpc.secure_channel(address, root, options)
         else:

@@ -1,6 +1,6 @@
 """London to a model as a lab would script it, with Pillow and scikit-learn.
 
-Usage: python photos_peer.py FOLDER OUTPUT.npz. It does the work of `train` (alignment on the .tem
+Usage: python photos_script.py FOLDER OUTPUT.npz. It does the work of `train` (alignment on the .tem
 pupils, an exact PCA, a saved model and a contact sheet), and it shrinks before it turns.
 """
 
