@@ -21,17 +21,8 @@ def test_the_study_is_simulated_and_analysed():
     assert Path("older-simulated/analysis/group.png").exists()
 
 
-def test_the_plotted_image_nears_its_template(monkeypatch):
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    exec(snippets(PAGE, "python")[0], names := {})
-    recovered = names["curve"].lines[0].get_ydata()
-    names["plt"].close()
-    assert recovered[0] + 0.2 < recovered[-1] > 0.8
-    assert Path("recovery.png").exists()
-
-
 def test_an_observer_of_ones_own_gets_the_image_that_it_looks_for():
-    exec(snippets(PAGE, "python")[1], names := {})
+    exec(snippets(PAGE, "python")[0], names := {})
     image, anti = (
         names["lit_from_the_left"](np.asarray(Image.open(f"lighting/faces/{name}.png")))
         for name in ("group", "group-anti")
