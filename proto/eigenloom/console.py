@@ -40,7 +40,7 @@ def option(parse: Callable[[str], Value]) -> Callable[[str], Value]:
 
 def install_line(extra: str) -> str:
     """Say how to add an optional part of Eigenloom."""
-    return f'In a clone of Eigenloom, run: pip install ".[{extra}]"'
+    return f'Install Eigenloom again with [{extra}]. In a clone, run: pip install ".[{extra}]"'
 
 
 def run_program(

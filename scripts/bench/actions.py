@@ -1,7 +1,8 @@
 """Each action in the window, from its events to its last exact pixel, drawn off screen.
 
 The floor is the library's calls that the action needs, with SDL's time to scale the pictures that
-are new and to copy as many pixels as changed. The server has fitted the axes beforehand: the
+are new and to copy as many pixels as changed, so the ratio is the window's own overhead: the
+`library` part times those calls. The server has fitted the axes beforehand: the
 `analysis` part times that. No target is shorter than one frame at 60 Hz.
 """
 
@@ -72,7 +73,7 @@ def rows(scales=SCALES, sizes=SIZES):
 def _row(measure, case, seconds, floor_s):
     if seconds <= FRAME_S or MOST_TIMES_THE_FLOOR * floor_s <= FRAME_S:
         return Row(measure, case, 1000 * seconds, "ms", at_most=round(1000 * FRAME_S, 1))
-    return beside_floor(measure, case, seconds, "calls and pixels", floor_s)
+    return beside_floor(measure, case, seconds, "the library's calls, and the pixels", floor_s)
 
 
 def _round(server, name, other, size):

@@ -68,7 +68,7 @@ def _served_rows(scale, run_s, imports_s, folder):
         yield beside_floor(
             "`models`", scale, run_s("eigenloom", "models", *at), _IMPORTS, imports_s
         )
-        floor = f"{_IMPORTS}, the product and Pillow's quickest PNG"
+        floor = f"{_IMPORTS}, the product and the quickest deflate"
         one_s = run_s("eigenloom", "render", *at, "--face", 3, "-o", "face.png")
         least_s = imports_s + floors.pictures_s(1) + floors.png_s()
         yield beside_floor("`render`, one face", scale, one_s, floor, least_s)

@@ -1,6 +1,7 @@
 """Timing a job beside its floor: the work that any way of doing the job must do."""
 
 import timeit
+import zlib
 
 from scripts.bench.rows import Row
 
@@ -10,6 +11,12 @@ MOST_TIMES_THE_FLOOR = 3
 def best_s(call, repeat=5):
     """The least wall time of a few calls."""
     return min(timeit.repeat(call, number=1, repeat=repeat))
+
+
+def deflated(picture):
+    """The least that a PNG's compression takes: Huffman codes alone, with no filter."""
+    packer = zlib.compressobj(1, memLevel=9, strategy=zlib.Z_HUFFMAN_ONLY)
+    return packer.compress(picture.tobytes()) + packer.flush()
 
 
 def beside_floor(measure, case, seconds, floor_name, floor_seconds):

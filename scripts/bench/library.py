@@ -1,6 +1,5 @@
 """The library's calls for weights, pictures and files, each beside its floor, at every scale."""
 
-import io
 import itertools
 import os
 import tempfile
@@ -10,12 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import zstandard
-from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from eigenloom.client import connect
 from eigenloom.server.space.model_file import load_model
-from scripts.bench.floors import beside_floor, best_s
+from scripts.bench.floors import beside_floor, best_s, deflated
 from scripts.bench.peers.bare_service import BareService
 from scripts.bench.scales import SCALES
 from tests.servers import ServerProcess
@@ -56,8 +54,7 @@ class Floors:
         return best_s(lambda: np.rint(origin + 2 * slope).clip(0, 255).astype(np.uint8), 20)
 
     def png_s(self):
-        image = Image.fromarray(self.picture)
-        return best_s(lambda: image.save(io.BytesIO(), "PNG", compress_level=1), 3)
+        return best_s(lambda: deflated(self.picture), 3)
 
 
 def rows(scales=SCALES):
@@ -126,7 +123,7 @@ def _canvases(model, bare, floors):
 
 def _files(model, bare, floors, folder):
     weights = np.stack([model.random(seed) for seed in range(_TABLE_ROWS)])
-    floor = "`render`'s floor, Pillow's quickest PNG and a synced file"
+    floor = "`render`'s floor, the quickest deflate and a synced file"
     png_s = floors.png_s() + best_s(partial(_synced, folder / "floor", bytes(floors.size // 2)))
     one_s = bare.trip_s(0, floors.size) + floors.pictures_s(1) + png_s
     yield "`save`", _each_s(partial(model.save, folder / "one.png"), iter(weights), 3), floor, one_s

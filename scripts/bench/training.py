@@ -118,7 +118,7 @@ def fetch_row(scratch):
 
     seconds = best_s(lambda: _program("fetch", "orl", "-o", next(folders)), 3)
     floor = _start_s("argparse, importlib.metadata") + best_s(copy, 3)
-    return beside_floor("fetch orl", "398 files", seconds, "start and copy", floor)
+    return beside_floor("fetch orl", "398 files", seconds, "start, and synced copies", floor)
 
 
 def projection_rows():

@@ -83,14 +83,14 @@ def test_accented_names_become_file_names_that_any_locale_allows(server, tmp_pat
 @pytest.mark.parametrize("given", ["set[1]", "set*/*.pgm"])
 def test_project_takes_a_folder_or_a_pattern_that_the_shell_left(eigenloom, data, server, given):
     Path("set[1]").mkdir()
-    for name in "1.pgm", "2.pgm", "._1.pgm", "notes.txt":
+    for name in "2.pgm", "10.pgm", "._1.pgm", "notes.txt":
         Path("set[1]", name).write_bytes(
-            (data / f"orl/s2/{1 + (name == '2.pgm')}.pgm").read_bytes()
+            (data / f"orl/s2/{1 + (name == '10.pgm')}.pgm").read_bytes()
         )
     assert eigenloom(f"project {given} --model orl -o w.csv") == 0
     model = server.model("orl")
     found = model.load("w.csv")
-    assert found.names == ("set[1]/1.pgm", "set[1]/2.pgm")
+    assert found.names == ("set[1]/2.pgm", "set[1]/10.pgm")
     np.testing.assert_allclose(found.weights, model.profiles([11, 12]), atol=0.05)
 
 

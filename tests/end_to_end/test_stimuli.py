@@ -20,7 +20,7 @@ def test_a_finished_continuum_verifies_until_a_file_is_changed(run, address, tmp
     line = f"stimuli continuum s1/1 12 --steps 11 --model orl --server {address} {options} -o"
     assert main([*line.split(), str(tmp_path)]) == 0
     files = sorted(tmp_path.glob("images/*.png"))
-    images = np.array([Image.open(file) for file in files])
+    images = np.stack([np.asarray(Image.open(file)) for file in files])
     assert images.shape == (11, 80, 64)
     assert (images[:, 0, 0] == 90).all()
     inside = images[:, np.asarray(Image.open(tmp_path / "mask.png")) == 255]

@@ -137,7 +137,8 @@ def test_a_person_goes_on_at_the_same_trial_after_client_and_server_are_killed(
 
 def test_a_simulation_that_is_killed_loses_and_doubles_nothing(server, address, tmp_path):
     study, path = tmp_path / "study.toml", tmp_path / "study-simulated" / "p1-run1.jsonl"
-    study.write_text('procedure = "ratings"\nmodel = "colour"\n[design]\nrepeats = 6')
+    design = "[design]\nrandom_faces = 200\nrepeats = 20"  # long enough to be caught midway
+    study.write_text(f'procedure = "ratings"\nmodel = "colour"\n{design}')
     with running(study, address, "--simulate"):
         eventually(lambda: lines_in(path) > 10)
     assert not read_record(path).complete

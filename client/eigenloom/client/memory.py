@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.client.names import whole
+from eigenloom.client.names import checked_integer
 from eigenloom.errors import InvalidInputError
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.raw import pack_picture, unpack_picture
@@ -44,7 +44,7 @@ def pack_eigenvectors(eigenvectors: str | Iterable[int] | None) -> str:
         return ""
     if isinstance(eigenvectors, str) or not isinstance(eigenvectors, Iterable):
         return str(eigenvectors)
-    numbers = [whole(number, "An eigenvector") for number in eigenvectors]
+    numbers = [checked_integer(number, "An eigenvector") for number in eigenvectors]
     if not numbers:
         raise InvalidInputError("The list of eigenvectors is empty. Give None to use them all.")
     return ",".join(f"{number}-{number}" for number in numbers)

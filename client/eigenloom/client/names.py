@@ -25,7 +25,7 @@ class Names:
         """Return a face's number. Text is a name, with or without its file's extension."""
         if isinstance(face, str):
             return self._numbers.get(face) or self.find(face)
-        number = whole(face, "A face")
+        number = checked_integer(face, "A face")
         if not 1 <= number <= len(self.faces):
             raise NotFoundError(f"There is no face {number}: they run from 1 to {len(self.faces)}.")
         return number
@@ -60,7 +60,7 @@ class Names:
         return {name: number for number, name in enumerate(self.faces, 1)}
 
 
-def whole(number: int, what: str) -> int:
+def checked_integer(number: int, what: str) -> int:
     if isinstance(number, bool) or not isinstance(number, int | np.integer):
         raise InvalidInputError(f"{what} is chosen by a whole number, not {number!r}.")
     return int(number)

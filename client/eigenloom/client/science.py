@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Pixels
 from eigenloom.client import axes, memory, recognition
-from eigenloom.client.names import whole
+from eigenloom.client.names import checked_integer
 from eigenloom.client.photographs import Photograph, pack_photograph
 from eigenloom.client.weight_source import WeightSource
 from eigenloom.errors import InvalidInputError
@@ -136,6 +136,6 @@ class Science(WeightSource):
 
 
 def _count(number: int, what: str, least: int = 1) -> int:
-    if not least <= whole(number, what) < 1 << 32:
+    if not least <= checked_integer(number, what) < 1 << 32:
         raise InvalidInputError(f"{what} is {number}. Give {least} or more, and under 2**32.")
     return number

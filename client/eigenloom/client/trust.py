@@ -16,7 +16,10 @@ _OWN_NAME_IN_DER = bytes([0x82, len(OWN_NAME)]) + OWN_NAME.encode()  # 0x82 mark
 
 def no_server(address: Address) -> ServerUnavailableError:
     if address.is_loopback:
-        advice = "Check the address, or start one with `eigenloom-server serve`."
+        advice = (
+            "To use someone else's, give its invitation with --server, or in EIGENLOOM_SERVER. "
+            "To start your own, run `eigenloom-server serve`."
+        )
     else:
         advice = "Check that it is running, that you are on its network, and its firewall."
     return ServerUnavailableError(f"No Eigenloom server answers at {address}. {advice}")

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from eigenloom.arrays import Floats
 from eigenloom.client.channel import Channel
-from eigenloom.client.names import Face, Names, whole
+from eigenloom.client.names import Face, Names, checked_integer
 from eigenloom.client.photographs import CALLS_AT_ONCE, Photograph, pack_photograph
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import chosen_eigenvectors, eigenvector_index
@@ -94,7 +94,7 @@ class WeightSource:
     def eigenvector(self, number: int) -> Floats:
         """Return weights that read 100 on one slider and 0 on the others. See it in `stretch`."""
         weights = np.zeros(self.rank, np.float32)
-        weights[eigenvector_index(whole(number, "An eigenvector"), self.rank)] = 100
+        weights[eigenvector_index(checked_integer(number, "An eigenvector"), self.rank)] = 100
         return weights / np.float32(self.slider_scale)
 
     def subset(self, weights: ArrayLike, eigenvectors: str | Iterable[int]) -> Floats:
@@ -104,7 +104,7 @@ class WeightSource:
         if isinstance(eigenvectors, str | int):
             indices = chosen_eigenvectors(str(eigenvectors), self.rank)
         else:
-            numbers = (whole(number, "An eigenvector") for number in eigenvectors)
+            numbers = (checked_integer(number, "An eigenvector") for number in eigenvectors)
             indices = [eigenvector_index(number, self.rank) for number in numbers]
         kept[..., indices] = values[..., indices]
         return kept

@@ -15,6 +15,7 @@ PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
     | {".mpo", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
+WEIGHTS_SUFFIXES = frozenset({".csv", ".npy", ".ods", ".tsv", ".txt", ".xls", ".xlsx"})
 LANDMARK_SUFFIXES = (".tem", ".pts")
 
 
@@ -26,7 +27,8 @@ _BUSY_SECONDS = 3.0
 def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a temporary path to write, which becomes `path` if the block succeeds.
 
-    It keeps the permissions of a file that it replaces. A new `private` file is its owner's alone.
+    It keeps the permissions of a file that it replaces. A `private` file is its owner's alone if
+    it is new, and never everyone's.
     """
     if path.exists() and not path.is_file():
         kind = "folder" if path.is_dir() else "device"
@@ -73,6 +75,11 @@ def _rename(partial: Path, path: Path) -> None:
     raise InvalidInputError(
         f"{path} is open in another program, or is read-only. Close it, or choose another name."
     )
+
+
+def in_natural_order(name: str) -> str:
+    """A key that sorts 2 before 10, in any letter case."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(40), name.casefold())
 
 
 def safe_stem(name: str) -> str:

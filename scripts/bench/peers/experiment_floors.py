@@ -1,9 +1,9 @@
 """What any way of making stimuli, running trials and analysing them must do, in plain NumPy."""
 
 import io
+import itertools
 import json
 import tempfile
-import zlib
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import load_file
 
-from scripts.bench.floors import best_s
+from scripts.bench.floors import best_s, deflated
 
 
 class Floors:
@@ -44,7 +44,8 @@ class Floors:
 
     def text(self, count):
         """Weights written as decimals."""
-        return count * best_s(lambda: ",".join(map("{:.9g}".format, self.weights.tolist())))
+        form = "%.9g," * len(self.weights)
+        return count * best_s(lambda: form % tuple(self.weights.tolist()))
 
     def matching(self, count):
         """One pass: the mean and SD, a gain and an offset, a mask, and rounding."""
@@ -73,15 +74,12 @@ class Floors:
 def writing_s(files):
     """The quickest deflate of each PNG's pixels, and a file for each. It samples a large set."""
     sample = [np.asarray(Image.open(path)) for path in files[:: max(1, len(files) // 16)]]
+    names = itertools.count()
     with tempfile.TemporaryDirectory() as folder:
 
         def write():
-            for number, pixels in enumerate(sample):
-                deflater = zlib.compressobj(1, strategy=zlib.Z_RLE)
-                data = deflater.compress(np.diff(pixels, axis=0).data) + deflater.flush()
-                Path(folder, str(number)).write_bytes(data)
-            for path in Path(folder).iterdir():
-                path.unlink()
+            for pixels in sample:
+                Path(folder, str(next(names))).write_bytes(deflated(pixels))
 
         return best_s(write, 3) * len(files) / len(sample)
 

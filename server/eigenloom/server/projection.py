@@ -1,7 +1,7 @@
 """Between a model and the world: photographs become weights, and weights landmark files."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
@@ -18,9 +18,9 @@ class Projection:
     landmarks: Floats | None  # (k, 2) in those pixels, for a shape model
     space: Space
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
-        """(rank,)"""
+        """(rank,), worked out at each use: most callers want only the pixels."""
         points = None if self.landmarks is None else self.landmarks[None]
         return self.space.project(self.pixels[None], points)[0]  # type: ignore[no-any-return]
 

@@ -1,12 +1,16 @@
 """A served folder, polled by the test and not by a clock."""
 
+import asyncio
 import shutil
+import threading
+from unittest.mock import Mock
 
 import numpy as np
 import psutil
 import pytest
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.server.service import catalogue, model_files
 from eigenloom.server.service.model_files import ModelFiles
 from tests.pictures import assert_same_picture, true_picture
 
@@ -81,3 +85,38 @@ def test_a_namesake_waits_until_the_first_has_gone(lab, model_folder, models, tm
         ModelFiles([lab.parent, other])
     lab.unlink()
     assert settled(files) == {"lab": models["orl"].hash}
+
+
+def test_a_model_that_met_a_lack_of_memory_is_tried_again(
+    lab, model_folder, models, monkeypatch, caplog
+):
+    files = ModelFiles([lab])
+    shutil.copyfile(model_folder / "orl.safetensors", lab)
+    monkeypatch.setattr(model_files, "_RETRY_SECONDS", 0)
+    with monkeypatch.context() as short:
+        short.setattr(model_files, "load_model", Mock(side_effect=MemoryError))
+        assert settled(files) == {"lab": models["colour"].hash}
+    assert "MemoryError" in caplog.text
+    assert settled(files) == {"lab": models["orl"].hash}
+
+
+def test_a_disk_that_hangs_keeps_only_the_first_callers_waiting(lab, monkeypatch):
+    files, answers = ModelFiles([lab]), threading.Event()
+    monkeypatch.setattr(files, "refresh", Mock(side_effect=answers.wait))
+    monkeypatch.setattr(catalogue, "_FRESH_SECONDS", -1)
+    monkeypatch.setattr(catalogue, "_SLOW_DISK_SECONDS", 0.01)
+
+    async def callers():
+        served = catalogue.Catalogue(files.models, files)
+        await served.refresh()
+        await asyncio.sleep(0.05)
+        monkeypatch.setattr(asyncio, "wait", Mock(side_effect=AssertionError))
+        try:
+            for _ in range(40):
+                await served.refresh()
+        finally:
+            answers.set()
+        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+
+    asyncio.run(callers())
+    assert files.refresh.call_count == 2

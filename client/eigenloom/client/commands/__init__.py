@@ -37,7 +37,8 @@ COMMANDS: list[Command] = [
 def main(argv: Sequence[str] | None = None) -> int:
     return run_program(
         "eigenloom",
-        "Synthesize faces from the eigenvectors on an Eigenloom server.",
+        "Synthesize faces from the eigenvectors on an Eigenloom server. To train or serve a "
+        "model, use eigenloom-server.",
         COMMANDS,
         argv,
     )

@@ -5,7 +5,7 @@ import glob
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import PICTURE_SUFFIXES
+from eigenloom.formats.files import PICTURE_SUFFIXES, in_natural_order
 
 
 def add_photograph_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
@@ -31,7 +31,7 @@ def _expanded(given: Path) -> list[Path]:
         return [given]
     # Unlike Path.glob, this passes over hidden files, such as the ._ files that a Mac leaves.
     found = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207
-    paths = sorted(path for path in found if path.suffix.lower() in PICTURE_SUFFIXES)
+    paths = [path for path in found if path.suffix.lower() in PICTURE_SUFFIXES]
     if not paths:
         raise InvalidInputError(f"There are no photographs in {given}.")
-    return paths
+    return sorted(paths, key=lambda path: [*map(in_natural_order, path.parts)])

@@ -32,8 +32,10 @@ def staged(folder: Path, index: str, earlier: Callable[[], Iterable[str]]) -> It
             _move(leaving, folder, old, undo)
             _move(arriving, new, folder, undo)
             undo.pop_all()
+        shutil.rmtree(old, ignore_errors=True)
     finally:
-        shutil.rmtree(hidden, ignore_errors=True)
+        # Earlier files that could not be put back stay in `old`.
+        shutil.rmtree(new if any(names_in(old)) else hidden, ignore_errors=True)
         for path in sorted(perhaps_empty, reverse=True):
             with suppress(OSError):
                 path.rmdir()
@@ -65,14 +67,15 @@ def _move(names: list[str], source: Path, target: Path, undo: ExitStack) -> None
     @undo.callback
     def move_back() -> None:
         for name in reversed(moved):
-            (target / name).rename(source / name)
+            if not os.path.lexists(source / name):  # the last may not have left
+                (target / name).rename(source / name)
 
     for part in _subfolders(names):
         (target / part).mkdir(parents=True, exist_ok=True)
     for name in names:
         check_free(f"{target}/{name}")
-        os.rename(f"{source}/{name}", f"{target}/{name}")  # noqa: PTH104, as a Path costs more
         moved.append(name)
+        os.rename(f"{source}/{name}", f"{target}/{name}")  # noqa: PTH104, as a Path costs more
 
 
 def _subfolders(names: list[str]) -> set[str]:

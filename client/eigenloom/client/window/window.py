@@ -10,7 +10,7 @@ from eigenloom.client.graphics.box import Box
 from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.drawing.compositor import Compositor
-from eigenloom.client.window.drawing.pictures import side_by_side
+from eigenloom.client.window.drawing.pictures import in_threads
 from eigenloom.client.window.input.events import Events
 from eigenloom.client.window.layout import lay_out, scale_for
 from eigenloom.client.window.scene.screen import scene
@@ -65,7 +65,7 @@ class Window:
         self._arrange()
         # Reading a moving canvas's picture is what blends it.
         canvases = (self.controller.canvases[n].canvas for n in self.controller.state.visible)
-        side_by_side(lambda canvas: canvas.image, [c for c in canvases if not c.exact])
+        in_threads(lambda canvas: canvas.image, [c for c in canvases if not c.exact])
         self.widgets = scene(self.controller, self.layout)
         # Scrolling or closing an overlay can put another control under a mouse that is still.
         interaction = self.controller.interaction

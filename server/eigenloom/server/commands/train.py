@@ -57,6 +57,12 @@ def run(arguments: argparse.Namespace) -> None:
         **{each.name: getattr(arguments, each.name) for each in fields(training.TrainingOptions)}
     )
     check_destination(arguments.output)
+    if arguments.output.exists():
+        print(
+            f"This will replace {arguments.output}, which any stimuli or weights made from it "
+            "need. Press Ctrl-C now to keep it.",
+            flush=True,
+        )
     with training.open_workers(arguments.scheduler) as workers:
         faces, labelling = training.load_training_set(
             arguments.photos,

@@ -77,7 +77,7 @@ def _caption(number: int, name: str, font: ImageFont.FreeTypeFont | ImageFont.Im
 
 
 def _save(sheet: Image.Image, path: Path) -> None:
-    with replacing(path) as partial:
+    with replacing(path, private=True) as partial:
         if path.suffix.lower() in (".jpg", ".jpeg"):
             sheet.save(partial, "JPEG", quality=90, comment=CONTACT_SHEET_MARK)
         else:

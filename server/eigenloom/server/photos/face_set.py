@@ -21,7 +21,7 @@ from eigenloom.server.photos.alignment.preparation import (
     make_face,
     make_shaped_face,
 )
-from eigenloom.server.photos.batch import Batch
+from eigenloom.server.photos.attempts import Attempts
 from eigenloom.server.photos.files.decoding import UnusableError
 from eigenloom.server.photos.files.listing import Listing, Photograph, list_photographs
 from eigenloom.server.photos.framing import (
@@ -77,13 +77,13 @@ def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
 
 def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
     """Prepare the photographs of an open listing."""
-    preparation, batch = _preparation(options), Batch(len(listing.photographs))
+    preparation, attempts = _preparation(options), Attempts(len(listing.photographs))
     notes = note("Passed over, as not pictures", listing.passed_over)
     photographs = listing.photographs
     if options.find_landmarks or options.align == "none":
         photographs = [replace(each, landmarks=None) for each in photographs]
     if options.shaped:
-        marked, template = mark_photographs(photographs, preparation.size, options.crop, batch)
+        marked, template = mark_photographs(photographs, preparation.size, options.crop, attempts)
         if template and template.is_found:
             unused = [each.landmarks.path for each in photographs if each.landmarks]
             notes += note("Not used, as most photographs have no landmark file", unused)
@@ -98,7 +98,7 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
     searched, points, face_sized = [], [], False
     with (
         tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as store,
-        closing(batch.map("Preparing", work, photographs)) as results,
+        closing(attempts.map("Preparing", work, photographs)) as results,
     ):
         for photograph, face in results:
             shapes[photograph] = face.pixels.shape
@@ -108,7 +108,7 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
                 points.append(face.points)
             if face.eyes_were_found:
                 searched.append(photograph)
-        notes += batch.settle(skip=options.skip_unusable)
+        notes += attempts.settle(skip=options.skip_unusable)
         shape = _only_shape(shapes)
         pixels = _stored(store, (len(shapes), *shape))
 

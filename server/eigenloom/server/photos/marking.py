@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.alignment.landmarks import Landmarks, read_landmarks
 from eigenloom.server.photos.alignment.template import Template, check_points, find_landmarks
-from eigenloom.server.photos.batch import Batch
+from eigenloom.server.photos.attempts import Attempts
 from eigenloom.server.photos.files.decoding import UnusableError
 from eigenloom.server.photos.files.listing import Photograph
 from eigenloom.server.photos.notes import listed
 
 
 def mark_photographs(
-    photographs: Sequence[Photograph], size: tuple[int, int], crop: float, batch: Batch
+    photographs: Sequence[Photograph], size: tuple[int, int], crop: float, attempts: Attempts
 ) -> tuple[dict[Photograph, Landmarks], Template | None]:
     """Return each usable photograph's landmarks, and their template if there are any.
 
@@ -34,7 +34,7 @@ def mark_photographs(
         check_points(landmarks)
         return landmarks
 
-    marked = dict(batch.map("Landmarks", landmarks_of, photographs))
+    marked = dict(attempts.map("Landmarks", landmarks_of, photographs))
     if not marked:
         return marked, None
     _check_one_template(marked)

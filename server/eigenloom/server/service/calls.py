@@ -17,14 +17,14 @@ from eigenloom.server.service.live.slopes import Slopes
 from eigenloom.server.service.live.stream import run_session
 from eigenloom.server.service.photographs import projected
 from eigenloom.server.service.rendering import RenderJob
-from eigenloom.server.service.workers import Workers
+from eigenloom.server.service.workers import Pools
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 from eigenloom.wire.weights import pack_rows
 
 
 class Calls:
-    def __init__(self, catalogue: Catalogue, workers: Workers) -> None:
+    def __init__(self, catalogue: Catalogue, workers: Pools) -> None:
         self._catalogue = catalogue
         self._workers = workers
         self._slopes = Slopes()

@@ -30,7 +30,8 @@ class Catalogue:
         self._models = models
         self._files = files
         self._reader = ThreadPoolExecutor(1, "models")
-        self._looking: asyncio.Task[None] | None = None
+        self._looks: list[asyncio.Task[None]] = []  # one that runs, and at most one that waits
+        self._busy_since = -math.inf
         self._looked_at = -math.inf
 
     @classmethod
@@ -41,11 +42,15 @@ class Catalogue:
 
     async def refresh(self) -> None:
         """Take in changes to the files. Where that is slow, go on with the models as they were."""
-        if self._files and time.monotonic() - self._looked_at > _FRESH_SECONDS:
-            self._looked_at = time.monotonic()
-            self._looking = asyncio.create_task(self._look(self._files))
-        if self._looking and not self._looking.done():
-            await asyncio.wait([self._looking], timeout=_SLOW_DISK_SECONDS)
+        now = time.monotonic()
+        self._looks = [look for look in self._looks if not look.done()]
+        if not self._looks:
+            self._busy_since = now
+        if self._files and now - self._looked_at > _FRESH_SECONDS and len(self._looks) < 2:
+            self._looked_at = now
+            self._looks.append(asyncio.create_task(self._look(self._files)))
+        if self._looks and (left := self._busy_since + _SLOW_DISK_SECONDS - now) > 0:
+            await asyncio.wait(self._looks, timeout=left)
 
     async def _look(self, files: ModelFiles) -> None:
         try:

@@ -1,15 +1,19 @@
 """The server's log: one line for each call, saying who did what."""
 
-import atexit
 import logging
-from logging.handlers import QueueHandler, QueueListener
-from queue import SimpleQueue
+import sys
+import threading
+from contextlib import suppress
+from queue import Full, Queue
 from urllib.parse import unquote
 
 import grpc
 
 from eigenloom.errors import without_tokens
 from eigenloom.server.service.access.visits import Visit
+
+_WAITING_LINES = 10_000
+_LAST_WORDS_SECONDS = 2.0
 
 _log = logging.getLogger(__name__)
 
@@ -19,15 +23,38 @@ class _Formatter(logging.Formatter):
         return without_tokens(super().format(record))
 
 
+class _Writer(logging.Handler):
+    """Writes on its own thread: a Windows console takes nothing while text in it is selected.
+
+    If nobody reads the log, lines are dropped, and the server neither grows nor fails to exit.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines: Queue[str | None] = Queue(_WAITING_LINES)
+        self._thread = threading.Thread(target=self._write, name="log", daemon=True)
+        self._thread.start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(Full):
+            self._lines.put_nowait(f"{self.format(record)}\n")
+
+    def close(self) -> None:
+        with suppress(Full):
+            self._lines.put(None, timeout=_LAST_WORDS_SECONDS)
+            self._thread.join(_LAST_WORDS_SECONDS)
+
+    def _write(self) -> None:
+        # Not through sys.stderr, whose lock a blocked write would hold as Python exits.
+        with open(2, "w", 1, sys.stderr.encoding, "backslashreplace", closefd=False) as log:
+            for line in iter(self._lines.get, None):
+                log.write(line)
+
+
 def log_to_stderr() -> None:
-    """Write on another thread: a Windows console takes nothing while text in it is selected."""
-    handler = logging.StreamHandler()
+    handler = _Writer()
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
-    lines: SimpleQueue[logging.LogRecord] = SimpleQueue()
-    writer = QueueListener(lines, handler)
-    writer.start()
-    atexit.register(writer.stop)
-    logging.getLogger().addHandler(QueueHandler(lines))
+    logging.getLogger().addHandler(handler)
     logging.getLogger("eigenloom").setLevel(logging.INFO)
 
 

@@ -1,6 +1,8 @@
 """Following model files as they are added, replaced and removed."""
 
 import logging
+import math
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +10,8 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.server.service.stamps import Stamp, stamp_of
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.model_file import SUFFIX, load_model
+
+_RETRY_SECONDS = 10.0
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +29,7 @@ class ModelFiles:
         self._paths: dict[str, Path] = {}
         self._settled = self._scan()  # each file as it was when it was served, or reported
         self._failed_once: dict[Path, Stamp | None] = {}
+        self._retry_at: dict[Path, float] = {}
         for path in self._settled:
             self._check_name(path)
             try:
@@ -51,7 +56,8 @@ class ModelFiles:
         }
         failed_before, self._failed_once = self._failed_once, {}
         for path, stamp in found.items():
-            if stamp == self._settled.get(path):
+            is_due = time.monotonic() >= self._retry_at.get(path, math.inf)
+            if stamp == self._settled.get(path) and not is_due:
                 continue
             try:
                 self._check_name(path)
@@ -62,6 +68,8 @@ class ModelFiles:
                     self._failed_once[path] = stamp
                     continue
                 self._report(path, error)
+            else:
+                self._retry_at.pop(path, None)
             self._settled[path] = stamp
 
     def _scan(self) -> dict[Path, Stamp | None]:
@@ -84,4 +92,7 @@ class ModelFiles:
 
     def _report(self, path: Path, error: Exception) -> None:
         kept = " The model that was there is still served." if path.stem in self.models else ""
-        _log.warning("Passing over %s: %s%s", path.name, error, kept)
+        _log.warning("Passing over %s: %s%s", path.name, str(error) or repr(error), kept)
+        # A lack of memory or a disk's fault may pass. What is wrong with a file does not.
+        passing = not isinstance(error, InvalidInputError)
+        self._retry_at[path] = time.monotonic() + _RETRY_SECONDS if passing else math.inf

@@ -23,7 +23,7 @@ from eigenloom.wire.labels import pack_label, unpack_label
 from eigenloom.wire.raw import pack_picture, unpack_picture
 from eigenloom.wire.weights import pack_rows, unpack_rows
 
-_REMEMBERED_AXES = 256
+_REMEMBERED_AXIS_BYTES = 4 << 20
 _REMEMBERED_LABELS = 8  # models'
 
 
@@ -108,7 +108,11 @@ def _axis_key(model: FaceModel, request: pb.AxisRequest) -> Hashable:
 
 
 # Every window asks for the same axes, and each takes some two hundred cross-validations.
-@cached(LRUCache(_REMEMBERED_AXES), _axis_key, threading.Lock())
+@cached(
+    LRUCache(_REMEMBERED_AXIS_BYTES, pb.AxisReply.ByteSize),
+    _axis_key,
+    condition=threading.Condition(),
+)
 def axis(model: FaceModel, request: pb.AxisRequest) -> pb.AxisReply:
     values: axes.Values
     if request.HasField("ratings"):

@@ -22,7 +22,7 @@ from eigenloom.server.service.access.tokens import Tokens
 from eigenloom.server.service.catalogue import Catalogue
 from eigenloom.server.service.science_calls import ScienceCalls
 from eigenloom.server.service.signals import requests_to_stop
-from eigenloom.server.service.workers import Workers
+from eigenloom.server.service.workers import Pools
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.v1.faces_pb2_grpc import add_FacesServicer_to_server
 from eigenloom.wire import limits
@@ -86,7 +86,7 @@ async def _serve(
         gate.on_start.append(logs.log_start)
         gate.on_end.append(logs.log_end)
 
-    workers, checks = Workers(), health.aio.HealthServicer()
+    workers, checks = Pools(), health.aio.HealthServicer()
     server = grpc.aio.server(interceptors=[gate], options=_OPTIONS)
     add_FacesServicer_to_server(ScienceCalls(catalogue, workers), server)  # type: ignore[arg-type]
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)

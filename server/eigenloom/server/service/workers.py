@@ -14,7 +14,7 @@ T = TypeVar("T")
 _INLINE_WORK = 8_000_000
 
 
-class Workers:
+class Pools:
     """Two pools, so that a live frame never queues behind a script's batches."""
 
     def __init__(self) -> None:

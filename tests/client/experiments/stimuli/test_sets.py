@@ -1,5 +1,7 @@
 import csv
+import itertools
 import json
+import os
 import shutil
 import subprocess
 
@@ -233,3 +235,30 @@ def test_a_manifest_that_cannot_be_trusted_is_refused(model, folder, change, mes
 def test_the_command_makes_sets_from_labels(labelled_address, tmp_path, line, column, cells):
     assert main(["stimuli", *line.split(), "--server", labelled_address, "-o", str(tmp_path)]) == 0
     assert [row[column] for row in rows(tmp_path)] == cells
+
+
+def test_a_design_may_yield_one_array_again_and_again(model, tmp_path):
+    def walk():
+        weights = np.zeros(model.rank)
+        for number in 1, 2, 3:
+            weights[:] = model.profile(number)
+            yield stimuli.Stimulus("face", weights)
+
+    write_set(model, stimuli.Design("walk", model.hash, 3, walk), tmp_path)
+    written = [np.asarray(Image.open(path)) for path in sorted(tmp_path.glob("images/*"))]
+    assert np.abs(np.stack(written) - model.render(model.profiles([1, 2, 3])).astype(int)).max() < 2
+
+
+@pytest.mark.parametrize("moves", [1, 3])
+def test_an_interruption_just_after_a_move_loses_nothing(model, folder, monkeypatch, moves):
+    before, rename, counter = contents(folder), os.rename, itertools.count(1)
+
+    def interrupted(source, target):
+        rename(source, target)
+        if next(counter) == moves:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "rename", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_set(model, stimuli.random_faces(model, 2), folder, overwrite=True)
+    assert contents(folder) == before

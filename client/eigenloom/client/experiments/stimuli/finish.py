@@ -24,7 +24,7 @@ from eigenloom.client.experiments.stimuli.oval import Stencil, stencil
 from eigenloom.errors import InvalidInputError
 
 # A shape model frames the whole head, so the same part of the face is a smaller share of it.
-_OVAL, _SHAPE_OVAL = (0.8, 0.9), (0.54, 0.66)
+_OVAL, _SHAPE_OVAL = (0.8, 0.9), (0.54, 0.57)
 _COLOUR = either(whole(0, 255), list_of(whole(0, 255), 3, 3))
 
 

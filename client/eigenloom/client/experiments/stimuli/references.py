@@ -11,12 +11,11 @@ import numpy as np
 from eigenloom.arrays import Floats
 from eigenloom.client import Model
 from eigenloom.errors import InvalidInputError, NotFoundError
+from eigenloom.formats.files import WEIGHTS_SUFFIXES
 from eigenloom.wire.weights import checked_vector
 
 Reference: TypeAlias = int | str | os.PathLike[str] | Floats
 """A face's number or name, "average", a group as "label=value", a file, or (rank,) weights."""
-
-_WEIGHTS_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".npy"}
 
 
 class Named(NamedTuple):
@@ -94,7 +93,7 @@ def _from_file(model: Model, path: Path) -> Named:
     try:
         rows = model.load(path).weights
     except InvalidInputError:
-        if path.suffix.lower() in _WEIGHTS_SUFFIXES:
+        if path.suffix.lower() in WEIGHTS_SUFFIXES:
             raise
         return Named(path.stem, model.project(path))
     if len(rows) > 1:

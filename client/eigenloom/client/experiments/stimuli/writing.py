@@ -182,7 +182,9 @@ def _write_sheet(path: Path, model: Model, design: Design, shown: dict[str, Imag
 
 
 def _faces(model: Model, design: Design) -> Iterator[_Face]:
-    stimuli, number = iter(design.stimuli()), 0
+    # A generator may yield one array again and again, changed.
+    stimuli = (replace(each, weights=np.array(each.weights)) for each in design.stimuli())
+    number = 0
     while some := list(islice(stimuli, _AHEAD)):
         faces = model.stream((stimulus.weights for stimulus in some), design.tone)
         for stimulus, face in zip(some, faces, strict=True):

@@ -31,12 +31,17 @@ def check_alike(record: Record, new: Header, way_out: str) -> None:
             f"{record.name} was made with the model {old.model!r} ({old.model_hash[:12]}), not "
             f"with {new.model!r} ({new.model_hash[:12]}). {way_out}"
         )
-    change = difference(
-        old.study | {"observer": old.observer["kind"]},
-        new.study | {"observer": new.observer["kind"]},
-    ) or difference(old.materials, new.materials)
+    change = difference(_deciding(old), _deciding(new)) or difference(old.materials, new.materials)
     if change:
         raise InvalidInputError(f"{record.name} is of a different study: {change}. {way_out}")
+
+
+def _deciding(header: Header) -> dict[str, Any]:
+    """Return the settings that decide a run's trials. An oval does so only as the mask."""
+    finish = header.study["finish"]
+    if finish["mask"] != "oval":
+        finish = finish | {"oval": None}
+    return header.study | {"finish": finish, "observer": header.observer["kind"]}
 
 
 def difference(old: dict[str, Any], new: dict[str, Any], section: str = "") -> str | None:

@@ -19,6 +19,7 @@ from eigenloom.client.experiments.studies.materials import Materials
 from eigenloom.client.experiments.studies.study import Study
 from eigenloom.client.experiments.studies.trials import Answer, Course, Trial
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import in_natural_order
 
 _FORMAT = Format("eigenloom record", 1, "a record of a study", "Move it out of the folder.")
 _PARTICIPANT = Rule(
@@ -165,15 +166,11 @@ def read_records(*places: str | os.PathLike[str]) -> list[Record]:
             f"There are no records in {', '.join(map(str, places))}. Give the folder that "
             "`eigenloom run` wrote to."
         )
-    return sorted(map(read_record, paths), key=lambda record: _natural(record.header.stem))
+    return sorted(map(read_record, paths), key=lambda record: in_natural_order(record.header.stem))
 
 
 def record_paths(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*.jsonl") if not path.name.startswith("."))
-
-
-def _natural(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(40), name)
 
 
 def _header(line: bytes, path: Path) -> Header:

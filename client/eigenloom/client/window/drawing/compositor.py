@@ -5,7 +5,7 @@ import pygame
 from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.drawing.looks import draw
-from eigenloom.client.window.drawing.pictures import picture_surface, side_by_side
+from eigenloom.client.window.drawing.pictures import in_threads, picture_surface
 from eigenloom.client.window.widgets import (
     Picture,
     Plate,
@@ -45,7 +45,7 @@ class Compositor:
 
     def _make_pictures(self, pictures: list[Picture]) -> None:
         new = [picture for picture in pictures if picture not in self._pictures]
-        self._pictures.update(zip(new, side_by_side(_picture, new), strict=True))
+        self._pictures.update(zip(new, in_threads(_picture, new), strict=True))
         self._pictures = {picture: self._pictures[picture] for picture in pictures}
 
 

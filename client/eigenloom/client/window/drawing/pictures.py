@@ -22,7 +22,7 @@ _GREYS = [(level, level, level) for level in range(256)]
 _SIXTEEN_GREYS = [_GREYS[round(level / 17) * 17] for level in range(256)]
 
 
-def side_by_side(make: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def in_threads(make: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Make several pictures on several cores. numpy, Pillow and SDL all let go of the GIL."""
     return list((_POOL.map if len(items) > 1 else map)(make, items))
 

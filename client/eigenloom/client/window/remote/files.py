@@ -7,9 +7,7 @@ from pathlib import Path
 from eigenloom.client import InvalidInputError, Model, SavedWeights
 from eigenloom.client.window.plots.figure import draw_figure
 from eigenloom.client.window.state.faces import CANVASES, Face, chosen
-from eigenloom.formats.files import LANDMARK_SUFFIXES, replacing, safe_stem
-
-_TABLES = {".csv", ".tsv", ".txt", ".npy", ".xlsx", ".xls", ".ods"}
+from eigenloom.formats.files import LANDMARK_SUFFIXES, WEIGHTS_SUFFIXES, replacing, safe_stem
 
 
 def saved_suffixes(model: Model) -> tuple[str, ...]:
@@ -29,7 +27,7 @@ def save_face(model: Model, face: Face, folder: Path) -> list[Path]:
 def save_figure(model: Model, faces: Sequence[Face], folder: Path) -> list[Path]:
     """Write `faces` side by side, in one picture."""
     pictures = [model.render(face.weights, face.tone) for face in faces]
-    figure = draw_figure(pictures, [face.caption for face in faces], model.credit)
+    figure = draw_figure(pictures, [face.printed_caption(model) for face in faces], model.credit)
     paths = _new_paths(folder, (model.name, "figure"), (".png",))
     with replacing(paths[0]) as partial:
         figure.save(partial, "PNG", compress_level=3)
@@ -65,7 +63,7 @@ def _new_paths(folder: Path, words: Sequence[str], suffixes: Sequence[str]) -> l
 
 
 def _saved(model: Model, path: Path) -> SavedWeights | None:
-    if path.suffix.lower() in _TABLES:
+    if path.suffix.lower() in WEIGHTS_SUFFIXES:
         return model.load(path)
     try:
         return model.load(path) if path.suffix.lower() == ".png" else None

@@ -41,6 +41,15 @@ class Face:
         )
         return self.title + (", edited" if self.edited else ""), " · ".join(filter(None, notes))
 
+    def printed_caption(self, model: Model) -> tuple[str, str]:
+        """The caption away from the sliders, which gives one or two edits in place of the note."""
+        moved = np.flatnonzero((self.weights != self.preset) & (self.weights != 0))
+        if not (self.edited and 1 <= len(moved) <= 2 and model.deviations[moved].all()):
+            return self.caption
+        places = (self.weights - model.average)[moved] / model.deviations[moved]
+        edits = (f"{at + 1} at {sd:+.2g} SD" for at, sd in zip(moved, places, strict=True))
+        return replace(self, note=", ".join(edits).replace("-", "−")).caption
+
     def span(self, slider: Slider) -> Span:
         values = slider.value(self.weights), slider.value(self.preset)
         return slider.span(*values, self.spans.get(slider.title))

@@ -69,7 +69,7 @@ def write_report(page: Path, study: Study, sections: Sequence[Section]) -> None:
         downloads=downloads,
         version=version("eigenloom"),
     )
-    with replacing(page) as partial:
+    with replacing(page, private=True) as partial:
         partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from eigenloom.errors import LimitError
 from eigenloom.server.service.live.session import Session
-from eigenloom.server.service.workers import Workers
+from eigenloom.server.service.workers import Pools
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 
@@ -18,7 +18,7 @@ async def run_session(
     session: Session,
     requests: AsyncIterator[pb.LiveRequest],
     send: Callable[[pb.LiveReply], Awaitable[None]],
-    workers: Workers,
+    workers: Pools,
 ) -> None:
     """Answer until the client has stopped asking, and has had all that its credit allows."""
     loop = asyncio.get_running_loop()

@@ -23,7 +23,7 @@ _TILE_VALUES = 1 << 21
 _UNSEEN = 1e-10
 # float32's rounding, multiplied by this, is still well under a grey level.
 _MOST_FLOAT32_STRETCH = 1000
-_REMEMBERED_MASKS = 8
+_REMEMBERED_BYTES = 64 << 20  # of the inverses for the newest masks
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,12 +118,16 @@ def _solved(space: FaceSpace, keys: Pixels | Floats, used: Indices, seen: Marks)
 
 
 def _inverse_key(space: FaceSpace, used: Indices, seen: Marks) -> Hashable:
-    # A weak reference lets a replaced model go, and on Windows its file with it.
+    # A weak reference lets a replaced model go.
     return weakref.ref(space), used.tobytes(), np.packbits(seen).tobytes()
 
 
+def _bytes_held(found: tuple[Floats, float]) -> int:
+    return max(found[0].nbytes, _REMEMBERED_BYTES // 32)  # its key holds a mask too
+
+
 # An experiment recalls many keys through one mask, and this is nearly all the work of each.
-@cached(LRUCache(_REMEMBERED_MASKS), _inverse_key, threading.Lock())
+@cached(LRUCache(_REMEMBERED_BYTES, _bytes_held), _inverse_key, threading.Lock())
 def _inverse(space: FaceSpace, used: Indices, seen: Marks) -> tuple[Floats, float]:
     """Invert the (used, used) dot products of the eigenvectors' seen values.
 

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 
 @dataclass
-class Batch:
+class Attempts:
     """Gathers why photographs cannot be used, so that the user hears of all of them at once."""
 
     total: int
