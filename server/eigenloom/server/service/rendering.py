@@ -18,6 +18,7 @@ REPLY_BYTES = 64 << 20
 
 # A batch reads every eigenvector once, so it should hold enough faces to make that worth while.
 _BATCH_FACES = 256
+_FEWEST_FACES = 4  # but a short job is still shared among the cores
 _WORKING_BYTES = 256 << 20  # in all the batches of one call that are being made
 # A message is copied several times. Small copies stay in cache, and reuse their memory.
 _REPLY_AIM = 1 << 19
@@ -56,7 +57,7 @@ class RenderJob:
         """Cut the job into equal batches, of which `at_once` will be made side by side."""
         most = max(1, min(_BATCH_FACES, _WORKING_BYTES // (at_once * self.space.size)))
         rounds = max(1, math.ceil(len(self.weights) / (at_once * most)))
-        size = max(math.ceil(len(self.weights) / (at_once * rounds)), min(most, _BATCH_FACES // 8))
+        size = max(math.ceil(len(self.weights) / (at_once * rounds)), min(most, _FEWEST_FACES))
         for first in range(0, len(self.weights), size):
             yield replace(self, weights=self.weights[first : first + size])
 
