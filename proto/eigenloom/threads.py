@@ -11,8 +11,10 @@ from typing import TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# On a cluster's node, a job is given only some of the cores.
-CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+if sys.platform == "linux":
+    CORES = len(os.sched_getaffinity(0))  # on a cluster's node, a job is given only some
+else:
+    CORES = os.cpu_count() or 1
 
 
 def map_ahead(
