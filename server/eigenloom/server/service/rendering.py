@@ -9,7 +9,7 @@ from PIL import Image
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.space.space import Space
+from eigenloom.server.space.space import Space, scaled_size
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits, pictures
 from eigenloom.wire.weights import is_stretch, unpack_rows
@@ -62,16 +62,20 @@ class RenderJob:
             yield replace(self, weights=self.weights[first : first + size])
 
     def reply(self) -> pb.RenderReply:
-        return self._packed(*self.space.render(self.weights, stretch=self.stretch))
+        return self._packed(*self._drawn())
 
     def replies(self) -> Iterable[pb.RenderReply]:
         """Do the batch's work, and return it as small replies."""
-        stack, clipped = self.space.render(self.weights, stretch=self.stretch)
-        size = max(1, _REPLY_AIM // self.space.size)
+        stack, clipped = self._drawn()
+        size = max(1, _REPLY_AIM // stack[0].size)
         parts = (slice(first, first + size) for first in range(0, len(stack), size))
         replies = (self._packed(stack[part], clipped[part]) for part in parts)
         # Raw pictures need only copying, which is quickest just before each is sent.
         return replies if self.encoding == pb.ENCODING_RAW and not self.height else list(replies)
+
+    def _drawn(self) -> tuple[Pixels, Floats]:
+        space = self.space.miniature(self.height) if self.height else self.space
+        return space.render(self.weights, stretch=self.stretch)
 
     def _packed(self, stack: Pixels, clipped: Floats) -> pb.RenderReply:
         packed, shape = [], self.space.shape
@@ -81,9 +85,8 @@ class RenderJob:
         return pb.RenderReply(pictures=packed, shape=shape, clipped=clipped.tolist())
 
     def _scaled(self, picture: Pixels) -> Pixels:
-        height, width = picture.shape[:2]
-        if not 0 < self.height < height:
+        if not 0 < self.height < len(picture):
             return picture
-        size = max(1, round(width * self.height / height)), self.height
+        size = scaled_size(self.space.shape, self.height)
         scaled = Image.fromarray(picture).resize(size, Image.Resampling.HAMMING, reducing_gap=2)
         return np.asarray(scaled)

@@ -65,6 +65,15 @@ class FaceSpace(Space):
         rows = slice(used[0], used[-1] + 1) if len(used) else slice(0)
         return (scaled[rows] @ self.eigenvectors[rows]).reshape(self.shape)
 
+    def shrunk(self, size: tuple[int, int]) -> "FaceSpace":
+        from eigenloom.server.space.warp import shrink  # it loads OpenCV
+
+        origin = shrink(self.origin.reshape(1, *self.shape), size)[0]
+        eigenvectors = shrink(self.eigenvectors.reshape(self.rank, *self.shape), size)
+        return FaceSpace(
+            origin.shape, origin.ravel(), eigenvectors.reshape(self.rank, origin.size), self.gain
+        )
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {
             # safetensors writes a strided array wrongly, and says nothing.

@@ -1,7 +1,7 @@
 """Faces as a texture in the mean shape, warped to a shape of their own."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -80,6 +80,15 @@ class ShapeSpace(Space):
 
     def warped(self, texture: Floats, weights: Floats) -> Floats:
         return resample(texture, self._map(weights[self.warping].astype(np.float32).tobytes()))
+
+    def shrunk(self, size: tuple[int, int]) -> "ShapeSpace":
+        textures, whole = self.textures.shrunk(size), self.triangulation
+        scale = np.tile(np.divide(size, whole.size, dtype=np.float32), self.shapes.shape[0])
+        origin, eigenvectors = self.shapes.origin * scale, self.shapes.eigenvectors * scale
+        shapes = replace(self.shapes, origin=origin, eigenvectors=eigenvectors)
+        # Dividing first leaves the border's vertices exactly on it.
+        triangulation = replace(whole, size=size, rest=whole.rest / whole.size * size)
+        return ShapeSpace(textures.shape, shapes, textures, triangulation)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {

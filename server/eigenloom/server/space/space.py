@@ -3,12 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
+
+_MINIATURE_HEIGHTS = (64, 128)
 
 
 class Space(ABC):
@@ -115,6 +118,22 @@ class Space(ABC):
             clipped = self._render_batch(weights, pictures)
         return pictures.reshape(len(weights), *self.shape), clipped / self.size
 
+    def miniature(self, height: int) -> "Space":
+        """Return a space, only for drawing, whose pictures are these at `height` or taller.
+
+        Shrinking is linear, so the eigenvectors are shrunk once, and not each picture.
+        """
+        rows = next((each for each in _MINIATURE_HEIGHTS if height <= each < self.shape[0]), None)
+        if rows is None:
+            return self
+        if rows not in self._miniatures:
+            self._miniatures[rows] = self.shrunk(scaled_size(self.shape, rows))
+        return self._miniatures[rows]
+
+    @abstractmethod
+    def shrunk(self, size: tuple[int, int]) -> "Space":
+        """Return a space, only for drawing, whose pictures have this smaller width and height."""
+
     @abstractmethod
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return, by name, the arrays that decide the pictures, with `shape` and `gain`."""
@@ -126,6 +145,15 @@ class Space(ABC):
     @abstractmethod
     def _render_batch(self, weights: Floats, pictures: Pixels) -> Floats:
         """Fill (n, size) pictures from (n, rank) weights, and count each one's clipped values."""
+
+    @cached_property
+    def _miniatures(self) -> dict[int, "Space"]:
+        return {}
+
+
+def scaled_size(shape: tuple[int, ...], height: int) -> tuple[int, int]:
+    """Return the width and height of a (*shape) picture that is made `height` tall."""
+    return max(1, round(shape[1] * height / shape[0])), height
 
 
 def round_into(pixels: Pixels, values: Floats) -> Floats:

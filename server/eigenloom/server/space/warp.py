@@ -56,6 +56,14 @@ def resample(picture: Picture, places: Floats) -> Picture:
     return np.asarray(moved)
 
 
+def shrink(pictures: Floats, size: tuple[int, int]) -> Floats:
+    """Return (n, H, W[, 3]) float32 pictures at a smaller width and height, by averaging."""
+    small = np.empty((len(pictures), *size[::-1], *pictures.shape[3:]), np.float32)
+    for picture, place in zip(pictures, small, strict=True):
+        cv2.resize(picture, size, place, interpolation=cv2.INTER_AREA)
+    return small
+
+
 @cache
 def _pixel_centres(size: tuple[int, int]) -> Floats:
     width, height = size
