@@ -4,21 +4,24 @@ import argparse
 import io
 import sys
 from collections.abc import Callable, Sequence
-from typing import NoReturn, Protocol, TypeVar
+from importlib import import_module
+from typing import NoReturn, TypeVar
 
 from eigenloom.errors import EigenloomError, InvalidInputError, without_tokens
 
+COMMANDS = {
+    "eigenloom": (
+        *("demo", "view", "models", "render", "project", "recall", "recognise", "axis"),
+        *("stimuli", "verify", "run", "analyse"),
+    ),
+    "eigenloom-server": ("train", "serve", "token", "info", "evaluate", "report", "fetch", "demo"),
+}
+"""Each is a module in its program's package, with `add_arguments(parser)` and `run(arguments)`.
+
+The module's docstring describes the command. It imports heavy libraries inside `run`.
+"""
+
 Value = TypeVar("Value")
-
-
-class Command(Protocol):
-    """A module that is one subcommand. It imports heavy libraries inside `run`."""
-
-    __name__: str
-
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
-
-    def run(self, arguments: argparse.Namespace) -> None: ...
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,29 +46,13 @@ def install_line(extra: str) -> str:
     return f'Install Eigenloom again with [{extra}]. In a clone, run: pip install ".[{extra}]"'
 
 
-def run_program(
-    name: str, summary: str, commands: Sequence[Command], argv: Sequence[str] | None
-) -> int:
-    """Run the command that `argv` names, and return the exit status.
-
-    A command is named after its module, and described by the module's docstring.
-    """
+def run_program(name: str, summary: str, package: str, argv: Sequence[str] | None) -> int:
+    """Run the command that `argv` names, and return the exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Names may not fit the console's encoding.
             stream.reconfigure(errors="backslashreplace")
-    parser = _Parser(prog=name, description=summary)
-    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in commands:
-        description = command.__doc__ or ""
-        subparser = choices.add_parser(
-            command.__name__.rpartition(".")[2],
-            help=description.partition("\n")[0],
-            description=description,
-        )
-        command.add_arguments(subparser)
-        subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(argv)
+    arguments = _parsed(name, summary, package, sys.argv[1:] if argv is None else argv)
     try:
         arguments.run(arguments)
     except EigenloomError as error:
@@ -82,3 +69,22 @@ def run_program(
         return 0
     print(f"{name}: {without_tokens(message)}", file=sys.stderr)
     return 1
+
+
+def _parsed(name: str, summary: str, package: str, words: Sequence[str]) -> argparse.Namespace:
+    parser, first = _Parser(prog=name, description=summary), words[0] if words else ""
+    is_known = first in COMMANDS[name]
+    for other, theirs in COMMANDS.items():
+        if first in theirs and not is_known:
+            parser.exit(2, f"{name}: {first} is a command of {other}. Run: {other} {first}\n")
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    # Only a list of the commands needs them all loaded.
+    for command in [first] if is_known else COMMANDS[name]:
+        module = import_module(f"{package}.{command}")
+        description = module.__doc__ or ""
+        subparser = choices.add_parser(
+            command, help=description.partition("\n")[0], description=description
+        )
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser.parse_args(words)

@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from eigenloom.client.commands import COMMANDS
-from eigenloom.server.commands import COMMANDS as SERVER_COMMANDS
+from eigenloom.console import COMMANDS
 from scripts.bench.floors import beside_floor, best_s
 from scripts.bench.library import Floors
 from scripts.bench.rows import Row
@@ -43,8 +42,8 @@ def rows(scales=SCALES):
         imports_s = run_s("python", "-c", "import grpc, numpy", repeat=10)
         ours_s = run_s("python", "-c", "import eigenloom.client", repeat=10)
         yield beside_floor("`import eigenloom.client`", "", ours_s, _IMPORTS, imports_s)
-        for program, commands in ("eigenloom", COMMANDS), ("eigenloom-server", SERVER_COMMANDS):
-            names = [[], *([each.__name__.rpartition(".")[2]] for each in commands)]
+        for program, commands in COMMANDS.items():
+            names = [[], *([each] for each in commands)]
             slowest = max(run_s(program, *name, "--help", repeat=3) for name in names)
             yield Row("`--help`, the slowest command's", program, slowest, "s", at_most=0.3)
         with Desktop((1280, 720)) as desktop:

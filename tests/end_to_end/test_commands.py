@@ -11,6 +11,7 @@ from PIL import Image
 
 from eigenloom.client import InvalidInputError, ModelMismatchError
 from eigenloom.client.commands import main
+from eigenloom.console import COMMANDS
 from tests.pictures import assert_same_picture, true_picture
 from tests.servers import ServerProcess
 
@@ -213,7 +214,8 @@ def test_a_signal_stops_the_server_quietly(model_folder):
 
 
 def test_the_client_imports_nothing_of_the_server():
-    code = "import sys, eigenloom.client.commands, eigenloom.client.window; print(*sys.modules)"
+    commands = ", ".join(f"eigenloom.client.commands.{name}" for name in COMMANDS["eigenloom"])
+    code = f"import sys, {commands}, eigenloom.client.window; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "eigenloom.client.model" in loaded
     assert not loaded & {"eigenloom.server", "scipy", "safetensors", "cv2", "threadpoolctl"}

@@ -1,44 +1,13 @@
-"""The `eigenloom` program."""
+"""The `eigenloom` program. `eigenloom.console` lists its commands."""
 
 from collections.abc import Sequence
 
-from eigenloom.client.commands import (
-    analyse,
-    axis,
-    demo,
-    models,
-    project,
-    recall,
-    recognise,
-    render,
-    run,
-    stimuli,
-    verify,
-    view,
-)
-from eigenloom.console import Command, run_program
-
-COMMANDS: list[Command] = [
-    demo,
-    view,
-    models,
-    render,
-    project,
-    recall,
-    recognise,
-    axis,
-    stimuli,
-    verify,
-    run,
-    analyse,
-]
+from eigenloom.console import run_program
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    return run_program(
-        "eigenloom",
+    summary = (
         "Synthesize faces from the eigenvectors on an Eigenloom server. To train or serve a "
-        "model, use eigenloom-server.",
-        COMMANDS,
-        argv,
+        "model, use eigenloom-server."
     )
+    return run_program("eigenloom", summary, __name__, argv)

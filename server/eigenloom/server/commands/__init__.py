@@ -1,17 +1,10 @@
-"""The `eigenloom-server` program."""
+"""The `eigenloom-server` program. `eigenloom.console` lists its commands."""
 
 from collections.abc import Sequence
 
-from eigenloom.console import Command, run_program
-from eigenloom.server.commands import demo, evaluate, fetch, info, report, serve, token, train
-
-COMMANDS: list[Command] = [train, serve, token, info, evaluate, report, fetch, demo]
+from eigenloom.console import run_program
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    return run_program(
-        "eigenloom-server",
-        "Make face models from photographs, and serve them.",
-        COMMANDS,
-        argv,
-    )
+    summary = "Make face models from photographs, and serve them."
+    return run_program("eigenloom-server", summary, __name__, argv)

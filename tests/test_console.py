@@ -1,0 +1,41 @@
+import subprocess
+import sys
+
+import pytest
+
+from eigenloom.client.commands import main as client_main
+from eigenloom.console import COMMANDS
+from eigenloom.server.commands import main as server_main
+
+PROGRAMS = {"eigenloom": client_main, "eigenloom-server": server_main}
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_help_describes_every_command(program, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        PROGRAMS[program](["--help"])
+    described = {
+        words[0] for line in capsys.readouterr().out.splitlines() if (words := line.split())[1:]
+    }
+    assert described >= set(COMMANDS[program])
+
+
+@pytest.mark.parametrize(
+    ("program", "command", "other"),
+    [("eigenloom", "train", "eigenloom-server"), ("eigenloom-server", "view", "eigenloom")],
+)
+def test_a_command_of_the_other_program_is_pointed_to(program, command, other, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        PROGRAMS[program]([command, "photos"])
+    (message,) = capsys.readouterr().err.splitlines()
+    assert message.endswith(f"Run: {other} {command}")
+
+
+def test_listing_tokens_loads_no_other_command_and_no_large_library(tmp_path):
+    tokens = str(tmp_path / "tokens.json")
+    server_main(["token", "add", "ada", "--plain", "--tokens", tokens])
+    code = "import sys, eigenloom.server.commands as c; c.main(); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "token", "list", "--tokens", tokens]
+    printed = set(subprocess.check_output(command, text=True).split())
+    assert {"ada", "eigenloom.server.commands.token"} <= printed
+    assert not printed & {"eigenloom.server.commands.train", "numpy", "cryptography", "grpc"}
