@@ -7,12 +7,12 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
+from eigenloom.progress import progress
 from eigenloom.server.analysis import splits
 from eigenloom.server.analysis.classifiers import fisher_directions, identify
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
 from eigenloom.server.analysis.leave_one_out import LeaveOneOut
 from eigenloom.server.analysis.options import EvaluationOptions
-from eigenloom.server.analysis.progress import progress
 from eigenloom.server.space.fitting.fit import choose_learned
 from eigenloom.server.space.science.codes import Codes, Marks, codes_of
 from eigenloom.server.space.science.recall import likeness

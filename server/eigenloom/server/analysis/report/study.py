@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError
+from eigenloom.progress import progress
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
-from eigenloom.server.analysis.progress import progress
 from eigenloom.server.analysis.report.contrasts import Contrast, contrasts_of
 from eigenloom.server.analysis.splits import (
     check_splits,

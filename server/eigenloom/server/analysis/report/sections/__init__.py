@@ -1,6 +1,6 @@
 """The report's sections. Each is a module with a `TITLE`, an `IDEA` and `measure(study)`."""
 
-from eigenloom.server.analysis.progress import progress
+from eigenloom.progress import progress
 from eigenloom.server.analysis.report.content import Section
 from eigenloom.server.analysis.report.sections import (
     alignment,
