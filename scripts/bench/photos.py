@@ -31,7 +31,7 @@ def folder_to_model():
     with tempfile.TemporaryDirectory() as scratch:
         ours, theirs = Path(scratch, "ours.safetensors"), Path(scratch, "theirs.npz")
         commands = [
-            [sys.executable, "-m", "eigenloom.server", "train", LONDON, "-o", ours],
+            [sys.executable, "-m", "eigenloom.server", "train", LONDON, "-o", ours, "--overwrite"],
             [sys.executable, Path(__file__).parent / "peers/photos_script.py", LONDON, theirs],
         ]
         # A first, untimed turn compiles both programs' libraries, as installing them would have.

@@ -85,7 +85,7 @@ def rows():
 
 def training_row(measure, job, scratch):
     folder, output = photographs(job.count, job.side), scratch / "model.safetensors"
-    options = [*job.options, *["--find-landmarks"] * job.found]
+    options = ["--overwrite", *job.options, *["--find-landmarks"] * job.found]
     options += ["--labels", folder / "labels.csv"] if job.labelled else ["--person=file"]
     repeat = 1 if job.found or job.case.startswith("10x") else 3
     seconds = best_s(lambda: _program("train", folder, "-o", output, *options), repeat)

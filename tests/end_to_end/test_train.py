@@ -110,7 +110,7 @@ def test_a_bad_folder_gets_one_line_and_leaves_the_earlier_model(
     for at, size in enumerate(sizes):
         Image.new("L", size, 90).save(tmp_path / "bad" / f"{at}.png")
     output.write_bytes(b"earlier")
-    assert train(source=tmp_path / "bad") == 1
+    assert train("--overwrite", source=tmp_path / "bad") == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert output.read_bytes() == b"earlier"
@@ -140,6 +140,33 @@ def test_cheap_mistakes_are_caught_before_the_photographs_are_loaded(
     assert train(*options) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_a_model_and_its_sheet_are_replaced_only_when_asked(train, output, monkeypatch, capsys):
+    assert train("--components=3") == 0
+    files = (output, output.with_suffix(".faces.jpg"))
+    earlier = [path.read_bytes() for path in files]
+    with monkeypatch.context() as patch:
+        patch.setattr(labelled_set, "load_listed", lambda *_: pytest.fail("they were loaded"))
+        assert train("--levels=2") == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert f"{output} already exists" in line
+    assert "--overwrite" in line
+    assert [path.read_bytes() for path in files] == earlier
+    assert train("--overwrite") == 0
+    assert load_model(output).space.rank == 29
+
+
+def test_a_model_that_appears_during_the_training_is_kept(train, output, monkeypatch):
+    load = labelled_set.load_listed
+
+    def load_beside_another_training(*arguments):
+        output.write_bytes(b"the other's")
+        return load(*arguments)
+
+    monkeypatch.setattr(labelled_set, "load_listed", load_beside_another_training)
+    assert train() == 1
+    assert output.read_bytes() == b"the other's"
 
 
 def test_info_will_not_write_a_table_over_the_model(train, output):

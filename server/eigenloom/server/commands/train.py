@@ -4,6 +4,7 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
+from eigenloom.errors import InvalidInputError
 from eigenloom.server.commands.label_options import add_label_arguments
 from eigenloom.server.commands.photo_options import add_photo_arguments, photo_options_from
 
@@ -16,6 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         metavar="FILE.safetensors",
         help="the model file to write; a contact sheet of the faces goes beside it",
+    )
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="replace the model that is there; weights and stimuli made from it fit no other",
     )
     group = parser.add_argument_group("model")
     group.add_argument(
@@ -57,12 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
         **{each.name: getattr(arguments, each.name) for each in fields(training.TrainingOptions)}
     )
     check_destination(arguments.output)
-    if arguments.output.exists():
-        print(
-            f"This will replace {arguments.output}, which any stimuli or weights made from it "
-            "need. Press Ctrl-C now to keep it.",
-            flush=True,
-        )
+    _check_free(arguments)
     with training.open_workers(arguments.scheduler) as workers:
         faces, labelling = training.load_training_set(
             arguments.photos,
@@ -73,6 +74,15 @@ def run(arguments: argparse.Namespace) -> None:
         )
         print(*faces.notes, *labelling.notes, sep="\n", flush=True)
         model = training.train(faces, options, labelling, workers)
+    _check_free(arguments)  # another training may have taken the name meanwhile
     sheet = training.save_with_contact_sheet(model, faces, arguments.output)
     print(*describe_training(model), sep="\n")
     print(f"Wrote {arguments.output}, and {sheet} to check the faces by eye.")
+
+
+def _check_free(arguments: argparse.Namespace) -> None:
+    if arguments.output.exists() and not arguments.overwrite:
+        raise InvalidInputError(
+            f"{arguments.output} already exists, and any weights, stimuli or trials made from it "
+            "need it. Choose another name, or pass --overwrite."
+        )
