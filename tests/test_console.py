@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -14,10 +15,8 @@ PROGRAMS = {"eigenloom": client_main, "eigenloom-server": server_main}
 def test_help_describes_every_command(program, capsys):
     with pytest.raises(SystemExit, match="0"):
         PROGRAMS[program](["--help"])
-    described = {
-        words[0] for line in capsys.readouterr().out.splitlines() if (words := line.split())[1:]
-    }
-    assert described >= set(COMMANDS[program])
+    listed = re.findall(r"^    (\w+)\s+[A-Z]", capsys.readouterr().out, re.MULTILINE)
+    assert tuple(listed) == COMMANDS[program]
 
 
 @pytest.mark.parametrize(

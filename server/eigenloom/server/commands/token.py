@@ -69,11 +69,12 @@ def _list(arguments: argparse.Namespace) -> None:
 
     grants = TokenFile.read(arguments.tokens).grants.values()
     width = max([4, *(len(grant.name) for grant in grants)])
-    print(f"{'NAME':{width}}  STATE    STREAMS  MODELS")
+    lines = [f"{'NAME':{width}}  STATE    STREAMS  MODELS"]
     for grant in grants:
         state = "revoked" if grant.revoked else "in use"
         models = "(all)" if grant.models is None else ", ".join(grant.models)
-        print(f"{grant.name:{width}}  {state:7}  {grant.streams:<7}  {models}")
+        lines.append(f"{grant.name:{width}}  {state:7}  {grant.streams:<7}  {models}")
+    print("\n".join(lines))
 
 
 def _revoke(arguments: argparse.Namespace) -> None:

@@ -18,7 +18,7 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.server.service import logs
 from eigenloom.server.service.access.gate import Gate
 from eigenloom.server.service.access.protection import Protection
-from eigenloom.server.service.access.tokens import Tokens
+from eigenloom.server.service.access.served_tokens import Tokens
 from eigenloom.server.service.catalogue import Catalogue
 from eigenloom.server.service.science_calls import ScienceCalls
 from eigenloom.server.service.signals import requests_to_stop

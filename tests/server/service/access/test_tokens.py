@@ -5,7 +5,8 @@ import pytest
 from eigenloom.errors import AuthenticationError, InvalidInputError, NotFoundError
 from eigenloom.server.service.access.inviting import first_invitation, revoke
 from eigenloom.server.service.access.protection import Protection
-from eigenloom.server.service.access.tokens import Grant, TokenFile, Tokens, key_of
+from eigenloom.server.service.access.served_tokens import Tokens
+from eigenloom.server.service.access.tokens import Grant, TokenFile, key_of
 from eigenloom.wire.addresses import Address
 from eigenloom.wire.invitations import Invitation
 from tests.servers import invite

@@ -1,21 +1,18 @@
 """The server's TLS certificate: its own, made once, or an institution's."""
 
-import datetime
+import re
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from filelock import FileLock
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.service.access.private_files import write_private
-from eigenloom.wire.invitations import OWN_NAME, fingerprint
+from eigenloom.wire.invitations import fingerprint
 
-# Clients know this certificate by its fingerprint, so expiry would only void every invitation.
-_LIFETIME = datetime.timedelta(days=36_500)
+# A file may hold a key and remarks too.
+_PEM = re.compile(r"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -35,13 +32,14 @@ class Certificate:
         return own
 
     def fingerprint(self) -> str:
+        chain = _PEM.findall(self.chain.read_text("ascii", "ignore"))
         try:
-            first = x509.load_pem_x509_certificates(self.chain.read_bytes())[0]
-        except ValueError:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata="\n".join(chain))
+        except (ValueError, ssl.SSLError):
             raise InvalidInputError(
                 f"{self.chain} is not a PEM certificate. Give one that holds BEGIN CERTIFICATE."
             ) from None
-        return fingerprint(first.public_bytes(serialization.Encoding.DER))
+        return fingerprint(ssl.PEM_cert_to_DER_cert(chain[0]))
 
     def pair(self) -> tuple[bytes, bytes]:
         """Return the key and the chain. They are tried first: gRPC does not say what is wrong."""
@@ -57,20 +55,8 @@ class Certificate:
         return pair
 
     def _make(self) -> None:
-        key = ec.generate_private_key(ec.SECP256R1())
-        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, OWN_NAME)])
-        start = datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(days=2)
-        certificate = (
-            x509.CertificateBuilder()
-            .subject_name(name)
-            .issuer_name(name)
-            .public_key(key.public_key())
-            .serial_number(x509.random_serial_number())
-            .not_valid_before(start)
-            .not_valid_after(start + _LIFETIME)
-            .add_extension(x509.SubjectAlternativeName([x509.DNSName(OWN_NAME)]), critical=False)
-            .sign(key, hashes.SHA256())
-        )
-        pem, form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
-        write_private(self.key, key.private_bytes(pem, form, serialization.NoEncryption()))
-        write_private(self.chain, certificate.public_bytes(pem))
+        from eigenloom.server.service.access.self_signed import new_pair  # it loads cryptography
+
+        key, chain = new_pair()
+        write_private(self.key, key)
+        write_private(self.chain, chain)

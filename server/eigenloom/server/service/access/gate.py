@@ -23,7 +23,8 @@ from eigenloom.errors import (
     ServerUnavailableError,
 )
 from eigenloom.server.service.access.accounts import Account
-from eigenloom.server.service.access.tokens import Grant, Tokens, key_of
+from eigenloom.server.service.access.served_tokens import Tokens
+from eigenloom.server.service.access.tokens import Grant, key_of
 from eigenloom.server.service.access.visits import Visit, current_visit
 from eigenloom.wire import limits
 from eigenloom.wire.status import code_of

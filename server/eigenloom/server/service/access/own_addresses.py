@@ -1,6 +1,5 @@
 """Where other machines can reach this one."""
 
-import socket
 from ipaddress import ip_address
 
 from eigenloom.wire.addresses import Address
@@ -13,6 +12,8 @@ def reachable(listening: Address) -> list[Address]:
     """
     if listening.host not in ("0.0.0.0", "::"):
         return [listening]
+    import socket
+
     name = socket.gethostname()
     is_full = "." in name and not name.endswith((".local", ".localdomain"))
     return [Address(host, listening.port) for host in ([name] * is_full + _numbers() or [name])]
@@ -20,6 +21,8 @@ def reachable(listening: Address) -> list[Address]:
 
 def _numbers() -> list[str]:
     """Return the IPv4 addresses of the networks that this machine is on."""
+    from socket import AF_INET
+
     import psutil
 
     working = {name for name, state in psutil.net_if_stats().items() if state.isup}
@@ -27,6 +30,6 @@ def _numbers() -> list[str]:
         ip_address(entry.address)
         for name, entries in psutil.net_if_addrs().items()
         for entry in entries
-        if name in working and entry.family == socket.AF_INET
+        if name in working and entry.family == AF_INET
     ]
     return [str(number) for number in numbers if not (number.is_loopback or number.is_link_local)]

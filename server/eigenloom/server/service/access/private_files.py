@@ -3,15 +3,16 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 from eigenloom.formats.files import replacing
 
 
 def state_folder() -> Path:
     """Return EIGENLOOM_STATE, or else the user's state folder. It may not exist yet."""
-    chosen = os.environ.get("EIGENLOOM_STATE")
-    return Path(chosen) if chosen else platformdirs.user_state_path("eigenloom", appauthor=False)
+    if chosen := os.environ.get("EIGENLOOM_STATE"):
+        return Path(chosen)
+    import platformdirs
+
+    return platformdirs.user_state_path("eigenloom", appauthor=False)
 
 
 def write_private(path: Path, content: bytes) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import re
 import secrets
 from collections.abc import Iterator
@@ -11,22 +10,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from eigenloom.errors import (
-    TOKEN_PREFIX,
-    AuthenticationError,
-    InvalidInputError,
-    NotFoundError,
-)
+from eigenloom.errors import TOKEN_PREFIX, InvalidInputError, NotFoundError
 from eigenloom.server.service.access.private_files import write_private
-from eigenloom.server.service.stamps import Stamp, stamp_of
 from eigenloom.wire import limits
 from eigenloom.wire.invitations import TOKEN_BYTES
 
 FORMAT_VERSION = 1
 
+_NAME = re.compile(r"\w[\w.@-]{0,63}")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,7 +32,7 @@ class Grant:
 
     def __post_init__(self) -> None:
         # A name goes into logs, and names a file.
-        if not re.fullmatch(r"\w[\w.@-]{0,63}", self.name) or TOKEN_PREFIX in self.name:
+        if not _NAME.fullmatch(self.name) or TOKEN_PREFIX in self.name:
             raise InvalidInputError(
                 f"{self.name!r} cannot name a token. Use up to 64 letters, digits and . @ - _"
             )
@@ -141,46 +133,3 @@ def _grant(name: str, models: list[str] | None, streams: int, revoked: bool) -> 
     if not (isinstance(streams, int) and isinstance(revoked, bool)):
         raise ValueError(f"{name!r} needs a whole number of streams, and true or false for revoked")
     return Grant(name, None if models is None else tuple(models), streams, revoked)
-
-
-class Tokens:
-    """A running server's view of a token file."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._stamp: Stamp | None = stamp_of(path)
-        self._grants: dict[str, Grant] | None = TokenFile.read(path).grants
-
-    def refresh(self) -> bool:
-        """Read the file if it has changed, and say whether it had."""
-        stamp = stamp_of(self._path)
-        if stamp == self._stamp and self._grants is not None:
-            return False
-        news, self._stamp = stamp != self._stamp, stamp
-        try:
-            self._grants = TokenFile.read(self._path).grants
-        except (InvalidInputError, OSError) as error:
-            # The edit that broke it may have been a revocation, so the old tokens cannot stand.
-            self._grants = None
-            if news:
-                _log.error("Refusing every token: %s", error)
-        else:
-            _log.info("Read %s again", self._path)
-        return news
-
-    def grant(self, key: str | None) -> Grant:
-        """Return what the token with this hash allows, or raise."""
-        advice = "Ask the server's administrator for an invitation, and connect with that."
-        if key is None:
-            raise AuthenticationError(f"This server needs a token, and none was given. {advice}")
-        if self._grants is None:
-            raise AuthenticationError(
-                "The server cannot read its token file, so it lets nobody in. Tell its "
-                "administrator."
-            )
-        grant = self._grants.get(key)
-        if grant is None:
-            raise AuthenticationError(f"This server does not know that token. {advice}")
-        if grant.revoked:
-            raise AuthenticationError(f"The token {grant.name!r} has been revoked. {advice}")
-        return grant
