@@ -81,7 +81,12 @@ def _weights(server, model, bare):
     described_s = bare.trip_s(0, len(names) + 16 * rank) + best_s(names.decode().split)
     yield "`model`", best_s(server.model, 30), f"{trip}, and a list of names", described_s
     yield "`profile`", best_s(lambda: model.profile(7), 30), trip, bare.trip_s(0, 4 * rank)
-    yield "`profiles`", best_s(model.profiles), trip, bare.trip_s(0, 4 * rank * len(model.faces))
+    yield (
+        "`profiles`",
+        best_s(model.profiles, 30),
+        trip,
+        bare.trip_s(0, 4 * rank * len(model.faces)),
+    )
 
 
 def _pictures(model, bare, floors):

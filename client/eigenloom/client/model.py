@@ -1,5 +1,6 @@
 """A model on a server, and its pictures."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -17,9 +18,12 @@ from eigenloom.client.live.stream import Stream
 from eigenloom.client.science import Science
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.files import numbered_stems, replacing
-from eigenloom.threads import map_ahead
+from eigenloom.progress import progress
+from eigenloom.threads import CORES, map_ahead
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.weights import Tone, checked, checked_vector, pack_rows, pack_tone, unpack_rows
+
+_HANDOVER_VALUES = 150_000
 
 
 class Model(Science):
@@ -91,8 +95,6 @@ class Model(Science):
         names: Sequence[str] = (),
     ) -> list[Path]:
         """As `save`, for (n, rank) weights. Files are numbered, and carry any `names` too."""
-        from tqdm import tqdm
-
         rows = np.atleast_2d(checked(weights, self.rank))
         if len(names) not in (0, len(rows)):
             raise InvalidInputError(f"There are {len(rows)} faces, but {len(names)} names.")
@@ -104,10 +106,11 @@ class Model(Science):
             saved.write_png(path, face.image, row, tone, self._choice)
             return path
 
-        with closing(
-            map_ahead(write, zip(paths, self.stream(rows, tone), rows, strict=True))
-        ) as done:
-            return list(tqdm(done, total=len(rows), unit=" faces", disable=None, delay=1))
+        # Half the threads are waiting for the disk, and a small file is not worth a handover.
+        jobs = zip(paths, self.stream(rows, tone), rows, strict=True)
+        batch = max(1, _HANDOVER_VALUES // math.prod(self.shape))
+        with closing(map_ahead(write, jobs, 2 * CORES, batch)) as done:
+            return list(progress(done, "Saving", len(rows), "faces"))
 
     def save_landmarks(self, path: str | os.PathLike[str], weights: ArrayLike) -> None:
         """Write the .tem file that goes with a shape model's picture, for WebMorph."""

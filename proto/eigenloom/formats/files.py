@@ -30,26 +30,27 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     It keeps the permissions of a file that it replaces. A `private` file is its owner's alone if
     it is new, and never everyone's.
     """
-    if path.exists() and not path.is_file():
+    if (is_taken := path.exists()) and not path.is_file():
         kind = "folder" if path.is_dir() else "device"
         raise InvalidInputError(f"{path} is a {kind}. Give the name of a file to write.")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.urandom(6).hex()}.partial")
     try:
         if private:
             partial.touch(0o600, exist_ok=False)
         yield partial
-        with partial.open("rb+") as file:
+        with partial.open("rb+", buffering=0) as file:
             os.fsync(file.fileno())
-        _pass_on_permissions(path, partial, private)
+        if is_taken or private:
+            _pass_on_permissions(path, partial, private)
         _rename(partial, path)
-    except OSError as error:
-        if str(error.filename) == str(partial):  # a name that the user never gave
-            error.filename = str(path)
-        raise
-    finally:
+    except BaseException as error:
         with suppress(OSError):
             partial.unlink()
+        if isinstance(error, OSError) and str(error.filename) == str(partial):
+            error.filename = str(path)  # the user never gave the other name
+        raise
 
 
 def _pass_on_permissions(path: Path, partial: Path, private: bool) -> None:
