@@ -138,6 +138,10 @@ class CanvasState:
         waiting = not (self.exact or self.error or self._requested == (self._version, True))
         return self._changed_at + REST_SECONDS if waiting else math.inf
 
+    def asks_at(self, link: Link, now: float) -> float:
+        """When there will be a request to send, if nothing else happens."""
+        return self.rests_at if self._want(link, now) is None else -math.inf
+
     def next_request(self, link: Link, now: float) -> pb.CanvasRequest | None:
         want = self._want(link, now)
         if want is None:

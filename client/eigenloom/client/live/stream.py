@@ -36,6 +36,7 @@ class Stream:
         self._broken_at: float | None = None
         self._refusal: EigenloomError | None = None  # why it broke, if trying again will not help
         self._unanswered_since: float | None = None
+        self._wakes_at = 0.0  # when the sender will next look for something to send, unless told
         self._closed = False
 
     @property
@@ -47,8 +48,10 @@ class Stream:
         return self._state.link.round_trip_s
 
     def open(self, canvas: CanvasState, on_change: Callable[[], None] | None) -> int:
-        with self.changing():
+        with self._lock:
+            self._check_open(None)
             number = self._state.open(canvas)
+            self._to_send.notify_all()
             if on_change:
                 self._listeners[number] = on_change
             if self._thread is None:
@@ -64,12 +67,14 @@ class Stream:
             self._arrived.notify_all()
 
     @contextmanager
-    def changing(self, number: int | None = None) -> Iterator[float]:
+    def changing(self, number: int) -> Iterator[float]:
         """Hold the lock while a canvas changes, yielding the time, and then tell the server."""
         with self._lock:
             self._check_open(number)
-            yield time.perf_counter()
-            self._to_send.notify_all()
+            yield (now := time.perf_counter())
+            # Most moves of a sweep need nothing sent, and waking a thread costs more than they do.
+            if self._state.canvases[number].asks_at(self._state.link, now) < self._wakes_at:
+                self._to_send.notify_all()
 
     def settle(self, number: int) -> View:
         """Wait until a canvas is exact, and return that picture."""
@@ -160,7 +165,8 @@ class Stream:
                         if request.ping:
                             self._unanswered_since = self._unanswered_since or now
                         break
-                    self._to_send.wait(self._state.wakes_at(now) - now)
+                    self._wakes_at = self._state.wakes_at(now)
+                    self._to_send.wait(self._wakes_at - now)
             self._channel.count(sent=request.ByteSize())
             yield request
 
