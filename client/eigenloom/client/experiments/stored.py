@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
-from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError
 
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError)
@@ -53,16 +52,16 @@ def as_json(value: object, indent: int | None = None) -> str:
     return json.dumps(value, default=lambda other: np.asarray(other).tolist(), indent=indent)
 
 
-def with_weights(facts: Mapping[str, Any], weights: Floats) -> str:
-    """Return the JSON of some facts, with (rank,) or (n, rank) float32 "weights" added."""
-    numbers = _slots(weights.shape) % tuple(weights.ravel().tolist())
-    return f'{as_json(facts)[:-1]}, "weights": {numbers}}}'
+def with_arrays(facts: Mapping[str, Any], key: str, arrays: object) -> str:
+    """Return the ASCII JSON of some facts and, last, an array or a dictionary of arrays.
 
-
-@cache
-def _slots(shape: tuple[int, ...]) -> str:
-    # Nine digits give a float32 back exactly, in a third of the time that `json` takes.
-    return f"[{','.join([_slots(shape[1:])] * shape[0])}]" if shape else "%.9g"
+    Each number has the fewest digits that give it back in its array's type. `json` takes twenty
+    times as long over them, but orjson cannot keep text to ASCII.
+    """
+    text = orjson.dumps(
+        arrays, lambda other: orjson.Fragment(as_json(other)), orjson.OPT_SERIALIZE_NUMPY
+    )
+    return f'{as_json(facts)[:-1]}, "{key}": {text.decode()}}}'
 
 
 def _cause(error: Exception) -> str:

@@ -17,7 +17,7 @@ from eigenloom.client.experiments.settings import from_table
 from eigenloom.client.experiments.stimuli.design import Design
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.matching import Achieved, Levelling
-from eigenloom.client.experiments.stored import Format, as_json, with_weights
+from eigenloom.client.experiments.stored import Format, as_json, with_arrays
 from eigenloom.errors import InvalidInputError
 
 NAME = "manifest.json"
@@ -90,7 +90,7 @@ class ManifestWriter:
             "gain": achieved.levelling.gain,
             "offset": achieved.levelling.offset,
         }
-        self._file.write(self._separator + with_weights(facts, entry.weights))
+        self._file.write(self._separator + with_arrays(facts, "weights", entry.weights))
         self._separator = ",\n"
 
     def end(self, others: list[Path]) -> None:

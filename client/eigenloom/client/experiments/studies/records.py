@@ -3,7 +3,6 @@
 The first line is the header. Then comes a line for each sitting and one for each trial.
 """
 
-import json
 import os
 import re
 from dataclasses import dataclass, field
@@ -12,9 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
 from eigenloom.client.experiments.settings import Rule, check, whole
-from eigenloom.client.experiments.stored import DAMAGE, Format, as_json, with_weights
+from eigenloom.client.experiments.stored import DAMAGE, Format, with_arrays
 from eigenloom.client.experiments.studies.materials import Materials
 from eigenloom.client.experiments.studies.study import Study
 from eigenloom.client.experiments.studies.trials import Answer, Course, Trial
@@ -102,6 +102,10 @@ class Record:
     def study(self) -> Study:
         return Study.from_table(self.header.study)
 
+    @cached_property
+    def choice_rule(self) -> Rule:
+        return whole(1, self.study.procedure.choices)
+
     def first(self, trials: int) -> "Record":
         """Return the run as it stood after some trials, to see how a result grows with them."""
         return Record(self.path, self.header, self.entries[:trials], self.sittings)
@@ -114,7 +118,9 @@ class Record:
 
 
 def header_line(header: Header) -> str:
-    return as_json(_FORMAT.stamp | vars(header))
+    facts = _FORMAT.stamp | vars(header)
+    materials = facts.pop("materials")
+    return with_arrays(facts, "materials", materials)
 
 
 def trial_line(header: Header, entry: Entry) -> str:
@@ -129,7 +135,7 @@ def trial_line(header: Header, entry: Entry) -> str:
         **vars(entry.answer),
         "model_hash": header.model_hash,
     }
-    return with_weights(facts, trial.weights)
+    return with_arrays(facts, "weights", trial.weights)
 
 
 def read_record(path: str | os.PathLike[str], *, most_trials: int | None = None) -> Record:
@@ -142,7 +148,7 @@ def read_record(path: str | os.PathLike[str], *, most_trials: int | None = None)
                 break
             try:
                 if line.strip():
-                    _take(record, json.loads(line))
+                    _take(record, orjson.loads(line))
             except DAMAGE:
                 if not line.endswith(b"\n"):
                     break
@@ -185,12 +191,12 @@ def _take(record: Record, line: dict[str, Any]) -> None:
             {key: line[key] for key in ("sitting", "time", "versions", "display")}
         )
         return
-    header, procedure = record.header, record.study.procedure
+    header = record.header
     weights = np.array(line["weights"], np.float32)
     expected = len(record.entries) + 1, header.participant, header.model_hash
     if (line["trial"], line["participant"], line["model_hash"]) != expected:
         raise ValueError
-    check("choice", line["choice"], whole(1, procedure.choices))
+    check("choice", line["choice"], record.choice_rule)
     trial = Trial(line["trial"], line["seed"], weights, line["condition"])
     answer = Answer(line["choice"], line["final"], line["timing"], line["achieved"])
     record.entries.append(Entry(trial, answer, line["sitting"], line["time"]))
