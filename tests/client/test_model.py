@@ -60,6 +60,16 @@ def test_projecting_a_known_photograph_gives_its_profile(server, data, orl_faces
         np.testing.assert_allclose(model.project(photograph), model.profile(12), atol=0.05)
 
 
+def test_a_set_of_small_and_large_photographs_gets_the_weights_of_each(server, orl_faces, tmp_path):
+    model, photographs = server.model("orl"), list(orl_faces[:30])
+    for at in range(10, 16):
+        photographs[at] = tmp_path / f"{at}.pgm"
+        photographs[at].write_bytes(b"P5 92 112 255\n" + orl_faces[at].tobytes() + bytes(1 << 20))
+    weights = model.project_all(photographs)
+    np.testing.assert_allclose(weights, model.profiles(range(1, 31)), atol=0.05)
+    assert np.array_equal(weights[20], model.project(photographs[20]))
+
+
 def test_a_huge_landmark_file_is_refused(server, data, tmp_path):
     (tmp_path / "a.pgm").write_bytes((data / "orl/s1/1.pgm").read_bytes())
     (tmp_path / "a.tem").write_bytes(bytes(2 << 20))

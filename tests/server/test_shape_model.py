@@ -140,6 +140,17 @@ def test_a_model_of_tem_files_takes_a_photograph_without_one(sets):
         assert distances[at] < 0.5 * np.delete(distances, at).min()
 
 
+@pytest.mark.parametrize(("size", "colour"), [((300, 400), True), ((150, 200), False)])
+def test_placed_landmarks_are_near_the_files_in_a_model_of_any_size(sets, size, colour):
+    folder = sets["neutral_front"][0]
+    faces = load_faces(folder, replace(OPTIONS, size=size, colour=colour))
+    model = train(faces, SHAPE)
+    for name, given in zip(faces.names[:3], faces.landmarks, strict=False):
+        found = project_photograph(model, (folder / f"{name}.jpg").read_bytes()).landmarks
+        misses = np.linalg.norm(found - given, axis=1) / np.linalg.norm(given[0] - given[1])
+        assert misses.mean() < 0.03
+
+
 def test_a_synthesized_face_and_its_tem_file_project_back(either):
     model = either[2]
     weights, file = model.profiles[1:4].mean(axis=0), io.BytesIO()

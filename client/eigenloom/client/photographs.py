@@ -17,6 +17,12 @@ Photograph: TypeAlias = str | os.PathLike[str] | ArrayLike
 CALLS_AT_ONCE = 4
 """How many photographs of a set to have under way, which keeps a distant server busy."""
 
+PROJECTIONS_AT_ONCE = 16
+"""The same for projecting, which the server does faster in groups."""
+
+SMALL_BYTES = 1 << 20
+"""Of larger photographs only `CALLS_AT_ONCE` are sent, or on a slow link all would be late."""
+
 _LANDMARK_SUFFIXES = (*LANDMARK_SUFFIXES, *map(str.upper, LANDMARK_SUFFIXES))
 
 

@@ -1,8 +1,9 @@
 """The part of a `Model` that describes it and gives weights. It makes no picture."""
 
 import os
+import threading
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import cached_property, reduce
 from operator import length_hint
 from typing import Any
@@ -13,7 +14,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from eigenloom.arrays import Floats
 from eigenloom.client.channel import Channel
 from eigenloom.client.names import Face, Names, checked_integer
-from eigenloom.client.photographs import CALLS_AT_ONCE, Photograph, pack_photograph
+from eigenloom.client.photographs import (
+    CALLS_AT_ONCE,
+    PROJECTIONS_AT_ONCE,
+    SMALL_BYTES,
+    Photograph,
+    pack_photograph,
+)
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import chosen_eigenvectors, eigenvector_index
 from eigenloom.threads import map_ahead
@@ -68,24 +75,26 @@ class WeightSource:
 
     def project(self, photograph: Photograph) -> Floats:
         """Return the (rank,) weights of a photograph: a path, or an array of grey levels."""
-        request = pack_photograph(photograph, self._choice)
-        reply = self._channel.call(self._channel.stub.Project, request)
-        return unpack_rows(reply.weights, self.rank)[0]  # type: ignore[no-any-return]
+        return self._projected(pack_photograph(photograph, self._choice))
 
     def project_all(self, photographs: Iterable[Photograph]) -> Floats:
         """Return the (n, rank) weights of several photographs. An error names every bad one."""
         from tqdm import tqdm
 
+        large = threading.Semaphore(CALLS_AT_ONCE)
+
         def attempt(photograph: Photograph) -> Floats | InvalidInputError:
             try:
-                return self.project(photograph)
+                request = pack_photograph(photograph, self._choice)
+                with large if request.ByteSize() > SMALL_BYTES else nullcontext():
+                    return self._projected(request)
             except InvalidInputError as error:
                 return error
 
         if isinstance(photographs, str | os.PathLike):
             raise InvalidInputError("Give a list of photographs here, or call `project` for one.")
         total = length_hint(photographs) or None
-        with closing(map_ahead(attempt, photographs, CALLS_AT_ONCE)) as attempts:
+        with closing(map_ahead(attempt, photographs, PROJECTIONS_AT_ONCE)) as attempts:
             results = list(tqdm(attempts, total=total, unit=" photographs", disable=None, delay=1))
         if causes := [str(each) for each in results if isinstance(each, InvalidInputError)]:
             raise InvalidInputError("\n".join(causes))
@@ -134,6 +143,10 @@ class WeightSource:
         """Return weights drawn from normal distributions with the model's averages and SDs."""
         noise = np.random.default_rng(seed).standard_normal(self.rank)
         return (self.average + self.deviations * noise).astype(np.float32)
+
+    def _projected(self, request: pb.Photograph) -> Floats:
+        reply = self._channel.call(self._channel.stub.Project, request)
+        return unpack_rows(reply.weights, self.rank)[0]  # type: ignore[no-any-return]
 
 
 def _fixed(values: Iterable[float], dtype: DTypeLike) -> NDArray[Any]:

@@ -5,11 +5,11 @@ from functools import partial
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.alignment.landmarks import Landmarks, tem_text
+from eigenloom.server.photos.alignment.landmarks import tem_text
 from eigenloom.server.photos.alignment.new_photograph import prepare_face
-from eigenloom.server.photos.alignment.preparation import Preparation
+from eigenloom.server.photos.alignment.preparation import Face, Preparation
 from eigenloom.server.space.model import FaceModel
-from eigenloom.server.space.space import Space
+from eigenloom.server.space.space import Space, Unwarped
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +18,13 @@ class Projection:
     landmarks: Floats | None  # (k, 2) in those pixels, for a shape model
     space: Space
 
+    def unwarped(self) -> Unwarped:
+        return self.space.unwarped(self.pixels, self.landmarks)
+
     @property
     def weights(self) -> Floats:
         """(rank,), worked out at each use: most callers want only the pixels."""
-        points = None if self.landmarks is None else self.landmarks[None]
-        return self.space.project(self.pixels[None], points)[0]  # type: ignore[no-any-return]
+        return self.space.project_each([self.unwarped()])[0]  # type: ignore[no-any-return]
 
 
 def project_photograph(
@@ -60,9 +62,7 @@ def landmark_file(model: FaceModel, weights: Floats) -> str:
     return tem_text(replace(template.landmarks, points=points))
 
 
-def _place_template(
-    model: FaceModel, photograph: bytes | Pixels, preparation: Preparation
-) -> Landmarks:
+def _place_template(model: FaceModel, photograph: bytes | Pixels, preparation: Preparation) -> Face:
     from eigenloom.server.placing import place_template  # it loads OpenCV and SciPy
 
     return place_template(model, photograph, preparation)

@@ -15,7 +15,7 @@ from eigenloom.server.service.catalogue import Catalogue
 from eigenloom.server.service.live.session import Session
 from eigenloom.server.service.live.slopes import Slopes
 from eigenloom.server.service.live.stream import run_session
-from eigenloom.server.service.photographs import projected
+from eigenloom.server.service.photographs import Projector
 from eigenloom.server.service.rendering import RenderJob
 from eigenloom.server.service.workers import Pools
 from eigenloom.v1 import faces_pb2 as pb
@@ -28,6 +28,7 @@ class Calls:
         self._catalogue = catalogue
         self._workers = workers
         self._slopes = Slopes()
+        self._projector = Projector(workers)
 
     async def ListModels(self, _: pb.ListModelsRequest, context: Context) -> pb.ListModelsReply:
         await self._catalogue.refresh()
@@ -65,7 +66,7 @@ class Calls:
 
     async def Project(self, photograph: pb.Photograph, context: Context) -> pb.WeightRows:
         model = self._catalogue.find(photograph.model)
-        weights = await self._workers.batch(lambda: projected(model, photograph).weights)
+        weights = await self._projector.weights(model, photograph)
         return pb.WeightRows(weights=pack_rows(weights))
 
     async def Render(self, request: pb.RenderRequest, context: Context) -> pb.RenderReply:

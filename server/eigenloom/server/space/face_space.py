@@ -1,6 +1,7 @@
 """Faces as weighted sums of eigenvectors."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
-from eigenloom.server.space.space import Space, round_into
+from eigenloom.server.space.space import Space, Unwarped, round_into
 
 # A batch is made in tiles of this many values, which stay in cache while they are rounded.
 _TILE_VALUES = 1 << 18
+# So many values of the eigenvectors stay in cache while one face after another is projected.
+_CACHED_VALUES = 1 << 20
 # Half the values of a halfway morph lie exactly between two levels, where the last bits of a sum
 # would decide the rounding, differently in a batch and alone. This is several times those errors.
 _TIE_BREAK = np.float32(0.0002)
@@ -48,6 +51,18 @@ class FaceSpace(Space):
 
     def project(self, faces: Pixels | Floats, landmarks: Floats | None = None) -> Floats:
         return self.features(faces) @ self.eigenvectors.T / np.float32(self.gain)
+
+    def project_each(self, faces: Sequence[Unwarped]) -> Floats:
+        rows = [face.texture.reshape(-1) for face in faces]
+        weights = np.zeros((len(rows), self.rank, 1))
+        width = max(1024, _CACHED_VALUES // self.rank)
+        for left in range(0, self.size, width):
+            tile = slice(left, left + width)
+            features = np.array([row[tile] for row in rows], np.float32)
+            features -= self.origin[tile]
+            # A product for each face: one for them all would round as their number decides.
+            weights += self.eigenvectors[:, tile] @ features[:, :, None]
+        return (weights[:, :, 0] / self.gain).astype(np.float32)
 
     def features_of(self, weights: Floats) -> Floats:
         return (weights * self.gain).astype(np.float32) @ self.eigenvectors

@@ -1,6 +1,6 @@
 """Faces as a texture in the mean shape, warped to a shape of their own."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.face_space import FaceSpace
-from eigenloom.server.space.space import Space, round_into
+from eigenloom.server.space.space import Space, Unwarped, round_into
 from eigenloom.server.space.triangulation import Triangulation
 from eigenloom.server.space.warp import resample
 
@@ -68,6 +68,14 @@ class ShapeSpace(Space):
         points, textures = self._separated(faces, landmarks)
         return np.hstack([self.shapes.project(points), self.textures.project(textures)])
 
+    def unwarped(self, face: Pixels, landmarks: Floats | None) -> Unwarped:
+        offsets = self.shapes.features(self._checked(landmarks)[None]).reshape(-1, 2)
+        return Unwarped(self.triangulation.texture_of(face, offsets), landmarks)
+
+    def project_each(self, faces: Sequence[Unwarped]) -> Floats:
+        shapes = [self.shapes.project(self._checked(face.landmarks)[None]) for face in faces]
+        return np.hstack([np.vstack(shapes), self.textures.project_each(faces)])
+
     def features_of(self, weights: Floats) -> Floats:
         offsets = self.shapes.features_of(weights[:, self.warping] / self.shapes.gain)
         return np.hstack([offsets, self.textures.features_of(weights[:, self.shapes.rank :])])
@@ -115,12 +123,15 @@ class ShapeSpace(Space):
 
     def _separated(self, faces: Pixels, landmarks: Floats | None) -> tuple[Floats, Pixels]:
         """Return the (n, k, 2) landmarks and the (n, *shape) textures of faces."""
-        if landmarks is None or landmarks.shape[1:] != self.shapes.shape:
+        landmarks = self._checked(landmarks)
+        return landmarks, np.stack([each.texture for each in map(self.unwarped, faces, landmarks)])
+
+    def _checked(self, landmarks: Floats | None) -> Floats:
+        if landmarks is None or landmarks.shape[-2:] != self.shapes.shape:
             raise InvalidInputError(
                 f"A shape model needs {self.shapes.shape[0]} landmarks with each face."
             )
-        offsets = self.shapes.features(landmarks).reshape(landmarks.shape)
-        return landmarks, np.stack(list(map(self.triangulation.texture_of, faces, offsets)))
+        return landmarks
 
     def _departure(self, weights: Floats) -> Floats:
         """Add to the texture's change the light and dark that the shape's makes in the mean face.

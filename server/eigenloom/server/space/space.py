@@ -2,9 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,13 @@ from numpy.typing import NDArray
 from eigenloom.arrays import Floats, Pixels
 
 _MINIATURE_HEIGHTS = (64, 128)
+
+
+class Unwarped(NamedTuple):
+    """A face's texture, apart from its shape."""
+
+    texture: Pixels  # (*shape): the face itself, if nothing warps
+    landmarks: Floats | None  # (k, 2)
 
 
 class Space(ABC):
@@ -68,6 +75,14 @@ class Space(ABC):
     @abstractmethod
     def project(self, faces: Pixels, landmarks: Floats | None = None) -> Floats:
         """Return the (n, rank) weights of (n, *shape) faces."""
+
+    def unwarped(self, face: Pixels, landmarks: Floats | None) -> Unwarped:
+        """Do the part of projecting a (*shape) face that needs no eigenvector."""
+        return Unwarped(face, landmarks)
+
+    @abstractmethod
+    def project_each(self, faces: Sequence[Unwarped]) -> Floats:
+        """Return the (n, rank) weights of a few faces, each to the bit as if alone."""
 
     @abstractmethod
     def features_of(self, weights: Floats) -> Floats:

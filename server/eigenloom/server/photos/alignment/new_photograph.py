@@ -8,7 +8,7 @@ from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.parts import PARTS, known_without
 from eigenloom.server.photos.alignment.eyes import NoFaceError, find_eyes
-from eigenloom.server.photos.alignment.landmarks import Landmarks, read_landmarks
+from eigenloom.server.photos.alignment.landmarks import read_landmarks
 from eigenloom.server.photos.alignment.preparation import (
     Face,
     Preparation,
@@ -26,8 +26,8 @@ from eigenloom.server.photos.framing import Framing
 
 _STILL_ALIGNED = 0.1  # of the eye distance; the pupils found in London's aligned faces stray 0.02
 
-Placing = Callable[[bytes | Pixels, Preparation], Landmarks]
-"""Gives a photograph the landmarks of a template that came from files."""
+Placing = Callable[[bytes | Pixels, Preparation], Face]
+"""Prepares a photograph that has no landmark file, by a template that came from such files."""
 
 
 def prepare_face(
@@ -115,12 +115,10 @@ def _face_for_template(
             check_points(given)
             return make_shaped_face(photograph, preparation, given, is_found=False)
     if template.is_found:
-        found = find_landmarks(photograph)
-    elif place_template is None:
+        return make_shaped_face(photograph, preparation, find_landmarks(photograph), is_found=True)
+    if place_template is None:
         raise UnusableError("has no .tem or .pts file: give it one")
-    else:
-        found = place_template(photograph, preparation)
-    return make_shaped_face(photograph, preparation, found, is_found=True)
+    return place_template(photograph, preparation)
 
 
 def _check_array(pixels: Pixels) -> None:

@@ -12,7 +12,7 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.alignment.eyes import check_in_frame, check_on_face, find_eyes
 from eigenloom.server.photos.alignment.landmarks import Landmarks, pupils_of, read_landmarks
 from eigenloom.server.photos.alignment.template import Template, check_against
-from eigenloom.server.photos.files.decoding import picture_of
+from eigenloom.server.photos.files.decoding import Picture, picture_of
 from eigenloom.server.photos.framing import STANDARD_SIZE, Framing
 
 FORMAT_VERSION = 1
@@ -113,7 +113,7 @@ def make_face(
     framing = Framing.on_eyes(eyes, preparation.size, preparation.crop)
     reduction = abs(framing.step) / _OVERSAMPLING
     if picture is None or preparation.colour or picture.reduction > max(reduction, 1):
-        picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
+        picture = picture_for(photograph, framing, preparation)
     if not eyes_were_found:
         check_in_frame(eyes, picture.size)
     if is_from_file:
@@ -128,12 +128,24 @@ def make_shaped_face(
     """Prepare a photograph by fitting its landmarks, a file's or found, to the template."""
     assert preparation.template is not None
     framing = preparation.template.framing(landmarks.points, preparation.size)
-    reduction = abs(framing.step) / _OVERSAMPLING
-    picture = picture_of(photograph, colour=preparation.colour, reduction=reduction)
+    picture = picture_for(photograph, framing, preparation)
     if not is_found:
         check_against(landmarks, picture, photograph)
+    return cut_shaped_face(picture, framing, landmarks.points, preparation)
+
+
+def picture_for(photograph: bytes | Pixels, framing: Framing, preparation: Preparation) -> Picture:
+    """Decode a photograph no larger than a face that is framed so needs it."""
+    reduction = abs(framing.step) / _OVERSAMPLING
+    return picture_of(photograph, colour=preparation.colour, reduction=reduction)
+
+
+def cut_shaped_face(
+    picture: Picture, framing: Framing, points: Floats, preparation: Preparation
+) -> Face:
+    """Return the face in a frame of a picture that has these (k, 2) landmarks."""
     pixels = _quantised(framing.faded(framing.cut(picture), picture.size), preparation.levels)
-    return Face(pixels, framing, points=framing.from_photograph(landmarks.points))
+    return Face(pixels, framing, points=framing.from_photograph(points))
 
 
 def _unaligned(photograph: bytes | Pixels, preparation: Preparation) -> Pixels:
