@@ -1,7 +1,7 @@
 """What the JSON files of experiments share: a name and version, and how numbers are written."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,13 +28,12 @@ class Format:
         return {"format": self.name, "version": self.version}
 
     @contextmanager
-    def reading(self, path: Path, content: bytes, **options: Any) -> Iterator[dict[str, Any]]:
-        """Yield a file's facts, less its stamp. What goes wrong in using them is the file's fault.
-
-        The `options` are those of `json.loads`.
-        """
+    def reading(
+        self, path: Path, content: bytes, parse: Callable[[bytes], Any] = json.loads
+    ) -> Iterator[dict[str, Any]]:
+        """Yield a file's facts, less its stamp. What goes wrong in using them is its fault."""
         try:
-            facts = json.loads(content, **options)
+            facts = parse(content)
             if facts.pop("format") != self.name:
                 raise InvalidInputError("it is another kind of file")
             if facts.pop("version") <= self.version:

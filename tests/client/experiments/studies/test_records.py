@@ -63,6 +63,12 @@ def test_a_run_with_no_folder_is_the_same_run_and_writes_nothing(
     assert str(analyse(small, held)) == str(analyse(small, stored))
 
 
+def test_a_record_that_notepad_saved_again_is_the_same_record(small, tmp_path):
+    record = run_study(small, DESIGNS[1], "zoë", tmp_path, observer=Simulated())
+    record.path.write_text(record.path.read_text("ascii"), "utf-8-sig", newline="\r\n")
+    assert substance(read_record(record.path)) == substance(record)
+
+
 def test_a_person_is_never_run_without_a_folder(small):
     with pytest.raises(InvalidInputError, match="must be kept"):
         run_study(small, PAIRS)

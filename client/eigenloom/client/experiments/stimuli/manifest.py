@@ -1,10 +1,12 @@
 """manifest.json: all that is needed to make a set again."""
 
 import hashlib
+import json
 import platform
 import re
 from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TextIO
@@ -111,7 +113,9 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / NAME
     if not path.is_file():
         raise InvalidInputError(f"{folder} is not a set of stimuli: it has no {NAME}.")
-    with _FORMAT.reading(path, path.read_bytes(), object_hook=_as_entry) as facts:
+    with _FORMAT.reading(
+        path, path.read_bytes(), partial(json.loads, object_hook=_as_entry)
+    ) as facts:
         entries, digests = list(facts["stimuli"]), dict(facts["sha256"])
         if not entries or not all(isinstance(entry, Entry) for entry in entries):
             raise InvalidInputError("its stimuli lack weights")

@@ -5,6 +5,7 @@ The first line is the header. Then comes a line for each sitting and one for eac
 
 import os
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -180,7 +181,7 @@ def record_paths(folder: Path) -> list[Path]:
 
 
 def _header(line: bytes, path: Path) -> Header:
-    with _FORMAT.reading(path, line) as facts:
+    with _FORMAT.reading(path, line.removeprefix(BOM_UTF8), orjson.loads) as facts:
         materials = {key: np.array(values) for key, values in facts.pop("materials").items()}
         return Header(**facts, materials=materials)
 
