@@ -6,6 +6,7 @@ not have. One filter and run lengths give much the same size in a fraction of th
 
 import struct
 import zlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ KEY = "eigenloom"
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _AVERAGE_FILTER = 3
 _COLOUR_TYPES = {1: 0, 3: 2}  # by the number of channels
+# Where `encode` puts the width and height, the end of the header, and the data if there is no text.
+_SIZE, _HEADER_END, _DATA = slice(16, 24), 33, slice(41, -16)
 
 
 def encode(image: Pixels, text: str = "") -> bytes:
@@ -40,6 +43,26 @@ def encode(image: Pixels, text: str = "") -> bytes:
     entry = _chunk(b"tEXt", f"{KEY}\0{text}".encode("ascii")) if text else b""
     chunks = _chunk(b"IHDR", header), entry, _chunk(b"IDAT", data), _chunk(b"IEND", b"")
     return b"".join([_SIGNATURE, *chunks])
+
+
+def animated(paths: Sequence[Path], delay_ms: int) -> Iterator[bytes]:
+    """Yield the parts of an endless animation of files of one shape from `encode`, with no text.
+
+    A frame is compressed as a still picture is, so each file's data is copied as it stands.
+    """
+    for number, path in enumerate(paths):
+        file = path.read_bytes()
+        data = file[_DATA]
+        if not number:
+            yield file[:_HEADER_END] + _chunk(b"acTL", struct.pack(">II", len(paths), 0))
+        # Chunks are counted through the file, but the first frame's data takes no number.
+        frame = max(2 * number - 1, 0), file[_SIZE], 0, 0, delay_ms, 1000, 0, 0
+        yield _chunk(b"fcTL", struct.pack(">I8sIIHHBB", *frame))
+        if number:
+            yield _chunk(b"fdAT", struct.pack(">I", 2 * number) + data)
+        else:
+            yield _chunk(b"IDAT", data)
+    yield _chunk(b"IEND", b"")
 
 
 def read(path: Path) -> "Image.Image":

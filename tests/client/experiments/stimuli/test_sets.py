@@ -94,12 +94,15 @@ def test_the_animation_goes_there_and_back(original):
     assert np.array_equal(frames, np.array(pictures(original))[[0, 1, 2, 3, 4, 5, 4, 3, 2, 1]])
 
 
-def test_an_animated_png_of_colour_faces_is_exact(server, tmp_path):
-    model = server.model("colour")
-    write_set(model, stimuli.continuum(model, 1, 12, 2), tmp_path, animation=Animation("png"))
+@pytest.mark.parametrize(("name", "steps"), [("colour", 2), ("colour", 4), ("orl", 3)])
+def test_an_animated_png_is_exact_and_endless_at_its_pace(server, tmp_path, name, steps):
+    model, playing = server.model(name), Animation("png", fps=4)
+    write_set(model, stimuli.continuum(model, 1, 12, steps), tmp_path, animation=playing)
     with Image.open(tmp_path / "animation.png") as animation:
+        assert (animation.info["loop"], animation.info["duration"]) == (0, 250)
         frames = [np.array(frame) for frame in ImageSequence.Iterator(animation)]
-    assert np.array_equal(frames, pictures(tmp_path))
+    stills = pictures(tmp_path)
+    assert np.array_equal(frames, stills + stills[::-1][1:-1])
 
 
 def test_headings_are_identifiers_whatever_the_labels(model, tmp_path):

@@ -1,9 +1,9 @@
 """A set played as one moving picture."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -12,7 +12,9 @@ from eigenloom.client.experiments.settings import Settings, number, one_of, sett
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats import png
 
-_MOST_PIXELS = 200_000_000  # Pillow holds every frame in memory
+T = TypeVar("T")
+
+_MOST_PIXELS = 200_000_000  # Pillow holds every frame of a GIF in memory
 
 
 @dataclass(frozen=True)
@@ -34,19 +36,20 @@ class Animation(Settings):
             )
 
     def write(self, folder: Path, stimuli: Sequence[Path]) -> None:
-        frames = [png.read(path) for path in stimuli]
-        if self.format == "gif" and frames[0].mode == "RGB":
+        path, delay_ms = folder / self.file, round(1000 / self.fps)
+        if self.format == "png":
+            with path.open("wb") as file:
+                file.writelines(png.animated(_there_and_back(stimuli), delay_ms))
+            return
+        frames = [png.read(stimulus) for stimulus in stimuli]
+        if frames[0].mode == "RGB":
             # With a palette for each frame, the colours would flicker.
             sample = np.vstack([np.asarray(frames[at]) for at in (0, len(frames) // 2, -1)])
             palette = Image.fromarray(sample).quantize()
             frames = [frame.quantize(palette=palette) for frame in frames]
-        frames[0].save(
-            folder / self.file,
-            save_all=True,
-            append_images=frames[1:] + frames[-2:0:-1],
-            duration=round(1000 / self.fps),
-            loop=0,
-            # For a PNG, and for the reason that `png` gives.
-            compress_level=1,
-            compress_type=zlib.Z_RLE,
-        )
+        first, *rest = _there_and_back(frames)
+        first.save(path, save_all=True, append_images=rest, duration=delay_ms, loop=0)
+
+
+def _there_and_back(steps: Sequence[T]) -> list[T]:
+    return [*steps, *steps[-2:0:-1]]
