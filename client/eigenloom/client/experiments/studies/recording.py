@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
 from eigenloom.client.experiments.stored import as_json
@@ -39,7 +40,7 @@ class Recorder:
         sitting = {
             "sitting": len(self.record.sittings) + 1,
             "time": _now(),
-            "versions": {name: version(name) for name in ("eigenloom", "numpy")},
+            "versions": {"eigenloom": version("eigenloom"), "numpy": np.__version__},
             "display": display,
         }
         if self._file:

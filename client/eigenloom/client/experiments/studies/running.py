@@ -18,7 +18,9 @@ from eigenloom.client.experiments.studies.study import Simulated, Study
 from eigenloom.client.experiments.studies.trials import Procedure, next_trial, seed_from
 from eigenloom.errors import InvalidInputError, ServerUnavailableError
 
-_AHEAD = 256  # trials that are planned at once, where none depends on an answer
+# Trials that are planned at once, where none depends on an answer. The server then makes the later
+# pictures while the earlier ones are judged.
+_AHEAD = 1024
 
 
 def run_study(

@@ -64,9 +64,9 @@ class SimulatedObserver(Program):
         random, mind = np.random.default_rng([trial.seed, 1]), self._mind
         if random.random() < self._settings.guessing:
             return int(random.integers(self.procedure.choices)) + 1
-        judgements = np.array([mind.judge(picture) for picture in pictures])
-        noise = mind.noise * (judgements.std() if mind.relative else 1)
-        return self.procedure.choose((judgements + random.normal(0, noise, len(pictures))).tolist())
+        judgements = [mind.judge(picture) for picture in pictures]
+        noise = mind.noise * (float(np.std(judgements)) if mind.relative else 1)
+        return self.procedure.choose([each + random.normal(0, noise) for each in judgements])
 
     def _template(self) -> Floats:
         """Return the (rank,) weights of the face in mind: one that is named, or a random one."""
@@ -79,21 +79,24 @@ class SimulatedObserver(Program):
         scores = np.sqrt(agreement) * shared + np.sqrt(1 - agreement) * own
         return np.asarray(model.average + model.deviations * scores)
 
-    def _seen(self, weights: Floats) -> Floats:
+    def _seen(self, weights: Floats) -> Pixels:
         """Return the (n, values) retinal images of (n, rank) weights."""
         return np.array(list(map(_retinal, self.studio.each(weights))))
 
     def _rater(self, design: Ratings) -> Mind:
         template, faces = self._template(), self._materials["faces"]
-        ideal, average = self._seen(np.stack([template, self._source.model.average]))
-        field = ideal - average
-        evidence = self._seen(faces[:: -(-len(faces) // 100)]) @ field
+        sample = faces[:: -(-len(faces) // 100)]
+        ideal, average, *seen = self._seen(
+            np.vstack([template, self._source.model.average, sample])
+        )
+        field = np.subtract(ideal, average, dtype=float)
+        evidence = np.array([_response(image, field) for image in seen])
         centre, spread = evidence.mean(), _nonzero(evidence.std())
         # Signal and noise together fill the scale: its ends lie 2 SD from its middle.
         gain, middle = (design.points - 1) / 4 / np.hypot(1, self._noise), (design.points + 1) / 2
 
         def judge(picture: Pixels) -> float:
-            return float(middle + gain * (_retinal(picture) @ field - centre) / spread)
+            return float(middle + gain * (_response(_retinal(picture), field) - centre) / spread)
 
         return Mind(judge, gain * self._noise, {"template": template})
 
@@ -105,13 +108,15 @@ class SimulatedObserver(Program):
         # Under a mask, or on a shape model, eigenvectors' pictures are no longer orthogonal. This
         # is the field whose response to each is still the template's weight on it. On a pixel
         # model with no finish, it is the template's picture less the base face's.
-        slopes = (self._seen(base + steps) - self._seen(base - steps)) / 2
+        above, below = np.split(self._seen(np.vstack([base + steps, base - steps])), 2)
+        slopes = np.subtract(above, below, dtype=float)
+        slopes /= 2
         wanted = (template - base)[varied] * deviations
         wanted /= _nonzero(np.linalg.norm(wanted))
         field = np.linalg.lstsq(slopes @ slopes.T, wanted, rcond=None)[0] @ slopes
         # A pair's judgements differ by an SD of 2, and their two noises by sqrt(2) times each's.
         noise = self._noise * np.sqrt(2)
-        return Mind(lambda picture: float(_retinal(picture) @ field), noise, {"template": template})
+        return Mind(lambda each: _response(_retinal(each), field), noise, {"template": template})
 
     def _categoriser(self, design: Staircases) -> Mind:
         settings, (low, high) = self._settings, design.span
@@ -122,11 +127,11 @@ class SimulatedObserver(Program):
         # levels, since a shape model's pictures are not linear in them.
         levels = np.linspace(low, high, 21)
         seen = self._seen(along(self._materials, levels))
-        field = seen[-1] - seen[0]
-        responses = np.maximum.accumulate(seen @ field)
+        field = np.subtract(seen[-1], seen[0], dtype=float)
+        responses = np.maximum.accumulate([_response(image, field) for image in seen])
 
         def judge(picture: Pixels) -> float:
-            return float(np.interp(_retinal(picture) @ field, responses, levels) - pse)
+            return float(np.interp(_response(_retinal(picture), field), responses, levels) - pse)
 
         return Mind(judge, jnd / QUARTILE, {"pse": pse, "jnd": jnd})
 
@@ -143,9 +148,14 @@ class SimulatedObserver(Program):
         return Mind(judge, noise, {"template": template}, relative=True)
 
 
-def _retinal(picture: Pixels) -> Floats:
+def _retinal(picture: Pixels) -> Pixels:
     step = max(round((picture.size / _RETINA) ** 0.5), 1)
-    return picture[::step, ::step].astype(float).ravel()
+    return picture[::step, ::step].ravel()
+
+
+def _response(retinal: Pixels, field: Floats) -> float:
+    # BLAS would start threads, which go on spinning while a server on this machine needs the cores.
+    return float(np.einsum("n,n", retinal.astype(float), field))
 
 
 def _nonzero(spread: Any) -> float:

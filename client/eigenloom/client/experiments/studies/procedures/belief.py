@@ -14,9 +14,10 @@ _FINEST = 0.1
 # Older planes than these have settled, and weighing them again would only slow each round.
 _RECENT = 160
 _BLOCK = 24  # planes that are weighed between two updates of the whole belief
+_ROOT_TWO, _ROOT_TWO_OVER_PI = math.sqrt(2), math.sqrt(2 / math.pi)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Plane:
     """The evidence that normal @ target > offset, and the normal factor that stands for it."""
 
@@ -29,17 +30,16 @@ class _Plane:
     def weigh(self, mean: float, variance: float) -> tuple[float, float]:
         """Refit the factor to the belief along the normal, and return the change in its terms."""
         # The belief without this plane's factor, and then with the plane itself.
-        cavity_variance = 1 / (1 / variance - self.precision)
-        cavity_mean = cavity_variance * (mean / variance - self.shift)
+        old_precision, old_shift = 1.0 / variance, mean / variance
+        cavity_variance = 1.0 / (old_precision - self.precision)
+        cavity_mean = cavity_variance * (old_shift - self.shift)
         spread = math.sqrt(cavity_variance + self.noise)
-        z = max((cavity_mean - self.offset) / spread, -30)
-        hazard = math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2))
+        if (z := (cavity_mean - self.offset) / spread) < -30.0:
+            z = -30.0
+        hazard = _ROOT_TWO_OVER_PI * math.exp(-z * z / 2.0) / math.erfc(-z / _ROOT_TWO)
         new_mean = cavity_mean + cavity_variance * hazard / spread
-        new_variance = cavity_variance - (cavity_variance / spread) ** 2 * hazard * (z + hazard)
-        precision, shift = (
-            1 / new_variance - 1 / variance,
-            new_mean / new_variance - mean / variance,
-        )
+        new_variance = cavity_variance - (cavity_variance / spread) ** 2.0 * hazard * (z + hazard)
+        precision, shift = 1.0 / new_variance - old_precision, new_mean / new_variance - old_shift
         self.precision += precision
         self.shift += shift
         return precision, shift
@@ -78,15 +78,20 @@ class Belief:
         normals = np.array([plane.normal for plane in planes])
         pulls = normals @ self.covariance
         means, covariance = normals @ self.mean, pulls @ normals.T
-        moved, narrowed = means.copy(), covariance.copy()
-        changes = np.empty((len(planes), 2))
+        # A row is the belief along one normal: its covariance with each normal, and last its mean.
+        rows = np.column_stack([covariance, means])
+        step = np.empty((1, len(planes) + 1))
+        changes: list[float] = []
         # One at a time: planes that lie nearly parallel overshoot if they are weighed together.
-        for at, plane in enumerate(planes):
-            pull, mean, variance = narrowed[at].copy(), moved.item(at), narrowed.item(at, at)
-            changes[at] = precision, shift = plane.weigh(mean, variance)
-            moved += pull * ((shift - precision * mean) / (1 + precision * variance))
-            narrowed -= pull[:, None] * (pull * (precision / (1 + precision * variance)))
-        precisions, shifts = changes.T
+        for at, (plane, pull) in enumerate(zip(planes, rows[:, :-1, None], strict=True)):
+            mean, variance = rows.item(at, -1), rows.item(at, at)
+            precision, shift = plane.weigh(mean, variance)
+            changes += precision, shift
+            narrowing = 1.0 + precision * variance
+            np.multiply(rows[at], -precision / narrowing, step[0])
+            step[0, -1] = (shift - precision * mean) / narrowing
+            rows += pull.dot(step)
+        precisions, shifts = np.array(changes).reshape(-1, 2).T
         gain = pulls.T @ np.linalg.inv(np.eye(len(planes)) + precisions[:, None] * covariance)
         self.mean = self.mean + gain @ (shifts - precisions * means)
         self.covariance -= (gain * precisions) @ pulls

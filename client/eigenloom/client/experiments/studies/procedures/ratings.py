@@ -1,5 +1,6 @@
 """Ratings of faces on a scale."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -77,15 +78,20 @@ class Blocks(Course):
 
     def __init__(self, materials: Materials) -> None:
         self._faces, self._names = materials["faces"], materials["names"]
-        self._shown = np.zeros(len(self._faces), int)
+        self._block = 1
+        self._due = list(range(len(self._faces)))  # the block's faces that are yet to be shown
         self._last = -1
 
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
-        due = np.flatnonzero(self._shown == self._shown.min())
-        at = int(random.choice(due[due != self._last]))
-        condition = {"face": str(self._names[at]), "item": at + 1}
-        return self._faces[[at]], condition | {"block": int(self._shown[at]) + 1}
+        due = self._due
+        if len(due) == len(self._faces):
+            due = [at for at in due if at != self._last]
+        at = due[random.integers(len(due))]
+        condition = {"face": str(self._names[at]), "item": at + 1, "block": self._block}
+        return self._faces[at : at + 1], condition
 
     def meet(self, trial: Trial) -> None:
         self._last = trial.condition["item"] - 1
-        self._shown[self._last] += 1
+        del self._due[bisect_left(self._due, self._last)]
+        if not self._due:
+            self._block, self._due = self._block + 1, list(range(len(self._faces)))

@@ -63,7 +63,8 @@ class Pairs(Course):
     materials: Materials
 
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
-        base, noise = self.materials["base"], np.zeros_like(self.materials["base"])
-        noise[self.materials["varied"]] = random.normal(0, self.materials["deviations"])
+        base, deviations = self.materials["base"], self.materials["deviations"]
+        noise = np.zeros(len(base))
+        noise[self.materials["varied"]] = deviations * random.standard_normal(len(deviations))
         # The noise is as likely as its negative, so the sides need no counterbalancing.
-        return np.stack([base + noise, base - noise]), {}
+        return np.array([base + noise, base - noise]), {}
