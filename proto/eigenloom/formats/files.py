@@ -15,6 +15,7 @@ PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
     | {".mpo", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
+MODEL_SUFFIX = ".safetensors"
 WEIGHTS_SUFFIXES = frozenset({".csv", ".npy", ".ods", ".tsv", ".txt", ".xls", ".xlsx"})
 LANDMARK_SUFFIXES = (".tem", ".pts")
 

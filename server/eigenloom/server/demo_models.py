@@ -4,9 +4,10 @@ import sys
 from importlib.metadata import version
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import MODEL_SUFFIX
 from eigenloom.server.photos.cache import cache_folder
 from eigenloom.server.space.model import FaceModel
-from eigenloom.server.space.model_file import SUFFIX, load_model, save_model
+from eigenloom.server.space.model_file import load_model, save_model
 
 _METHODS = ("autoassociator", "pca")  # the paper's comes first
 _LEARNED = 100  # as in the paper; the other faces are novel
@@ -15,7 +16,7 @@ _LEARNED = 100  # as in the paper; the other faces are novel
 def demo_models(faces: str) -> dict[str, FaceModel]:
     """Return, by name, a model of the "orl" or "london" faces by each method."""
     folder = cache_folder() / f"demo-{version('eigenloom')}"
-    paths = {method: folder / f"{faces}-{method}{SUFFIX}" for method in _METHODS}
+    paths = {method: folder / f"{faces}-{method}{MODEL_SUFFIX}" for method in _METHODS}
     try:
         return {path.stem: load_model(path) for path in paths.values()}
     except InvalidInputError:

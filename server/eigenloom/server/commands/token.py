@@ -6,6 +6,7 @@ A running server follows the token file, so nothing needs a restart.
 import argparse
 from pathlib import Path
 
+from eigenloom.formats.files import MODEL_SUFFIX
 from eigenloom.server.commands.protection_options import (
     add_invitation_arguments,
     add_token_file_argument,
@@ -59,9 +60,7 @@ def _add(arguments: argparse.Namespace) -> None:
 
 def _model_name(text: str) -> str:
     """A model is named by its file's stem, and a shell completes the whole path."""
-    from eigenloom.server.space.model_file import SUFFIX
-
-    return Path(text).name.removesuffix(SUFFIX)
+    return Path(text).name.removesuffix(MODEL_SUFFIX)
 
 
 def _list(arguments: argparse.Namespace) -> None:

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import MODEL_SUFFIX
 from eigenloom.server.service.stamps import Stamp, stamp_of
 from eigenloom.server.space.model import FaceModel
-from eigenloom.server.space.model_file import SUFFIX, load_model
+from eigenloom.server.space.model_file import load_model
 
 _RETRY_SECONDS = 10.0
 
@@ -40,8 +41,8 @@ class ModelFiles:
                 self._report(path, error)
         if not self.models:
             raise InvalidInputError(
-                f"{' or '.join(map(str, self._sources))} holds no whole {SUFFIX} file to serve. "
-                "Make one with `eigenloom-server train`."
+                f"{' or '.join(map(str, self._sources))} holds no whole {MODEL_SUFFIX} file to "
+                "serve. Make one with `eigenloom-server train`."
             )
 
     def refresh(self) -> None:
@@ -75,7 +76,9 @@ class ModelFiles:
     def _scan(self) -> dict[Path, Stamp | None]:
         found: dict[Path, Stamp | None] = {}
         for source in self._sources:
-            paths = sorted(source.glob(f"[!.]*{SUFFIX}")) if source in self._folders else [source]
+            paths = (
+                sorted(source.glob(f"[!.]*{MODEL_SUFFIX}")) if source in self._folders else [source]
+            )
             found |= {path: stamp_of(path) for path in paths}
         return found
 

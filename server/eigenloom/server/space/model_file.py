@@ -11,13 +11,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import save_file
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import replacing
+from eigenloom.formats.files import MODEL_SUFFIX, replacing
 from eigenloom.server.space.face_space import FaceSpace
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.space import Space
 
 FORMAT_VERSION = 1
-SUFFIX = ".safetensors"
 
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "BOOL": "?"}
 _HEADER_BYTES = 100_000_000  # the format's own limit
@@ -26,10 +25,14 @@ _HEADER_BYTES = 100_000_000  # the format's own limit
 def check_destination(path: Path) -> None:
     """Refuse a path that a model cannot be saved to, before the work of making one."""
     if path.is_dir():
-        raise InvalidInputError(f"{path} is a folder. Give a file, such as {path / 'lab'}{SUFFIX}.")
+        raise InvalidInputError(
+            f"{path} is a folder. Give a file, such as {path / 'lab'}{MODEL_SUFFIX}."
+        )
     # This also keeps a slip of the hand from replacing a photograph or a table.
-    if path.suffix != SUFFIX:
-        raise InvalidInputError(f"A model file's name ends in {SUFFIX}: use {path.stem}{SUFFIX}.")
+    if path.suffix != MODEL_SUFFIX:
+        raise InvalidInputError(
+            f"A model file's name ends in {MODEL_SUFFIX}: use {path.stem}{MODEL_SUFFIX}."
+        )
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     # Not `tempfile`: on Windows it tries name after name in a folder that it may not write to.
     trial = folder / f".{os.urandom(6).hex()}.partial"
