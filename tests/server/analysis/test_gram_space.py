@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from eigenloom.server.analysis.gram_space import GramSpace, mixed, products_of
+from eigenloom.server.analysis.gram_space import GramSpace, mixed, mixed_rmse, products_of
 
 
 @pytest.fixture(scope="module")
@@ -36,3 +36,16 @@ def test_recalls_from_dot_products_are_least_squares_fits_despite_a_duplicate(fa
     expected = np.linalg.lstsq(rows.T, keys.reshape(3, -1).T, rcond=None)[0].T @ rows
     shares = GramSpace(faces).shares(learned, products_of(keys, faces))
     assert np.allclose(mixed(faces, shares).reshape(3, -1), expected, atol=0.01)
+
+
+def test_the_dot_products_of_the_brightest_pictures_are_exact():
+    bright = np.random.default_rng(0).integers(253, 256, (5, 3001), np.uint8)
+    assert np.array_equal(products_of(bright[:2], bright), bright[:2].astype(int) @ bright.T)
+
+
+def test_the_errors_of_sums_are_those_of_their_clipped_pictures(orl_faces):
+    faces, targets = orl_faces[:6], np.array([5, 0, 0])
+    shares = np.random.default_rng(0).normal(0.2, 0.5, (2, 3, 6)) * [1, 0, 1, 1, 1, 0]
+    errors = np.tensordot(shares, faces, 1).clip(0, 255) - faces[targets]
+    expected = np.sqrt(np.square(errors).mean(axis=(2, 3)))
+    assert np.allclose(mixed_rmse(faces, shares, targets), expected, atol=1e-3)

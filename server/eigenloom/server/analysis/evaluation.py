@@ -15,7 +15,6 @@ from eigenloom.server.analysis.leave_one_out import LeaveOneOut
 from eigenloom.server.analysis.options import EvaluationOptions
 from eigenloom.server.space.fitting.fit import choose_learned
 from eigenloom.server.space.science.codes import Codes, Marks, codes_of
-from eigenloom.server.space.science.recall import likeness
 
 _DEFAULT_SPLITS = 10
 _FISHER_VARIANCE = 0.95
@@ -127,6 +126,7 @@ def _by_shape(
 ) -> _Learned:
     """Train a whole model: the textures depend on the learned faces' mean shape."""
     from eigenloom.server.space.fitting.shape_fit import fit_shape_model
+    from eigenloom.server.space.science.recall import likeness
 
     names, held = [""] * int(learned.sum()), ~learned
     model = fit_shape_model(

@@ -13,6 +13,7 @@ from eigenloom.server.space.science.codes import Indices, Marks
 from eigenloom.server.space.science.refit import refit
 
 _TILE_WIDTH = 1024
+_EXACT_WIDTH = 256  # float32 adds up so many products of two grey levels without rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +75,7 @@ class GramSpace:
     def fit(self, learned: Marks, *, centre: bool = True) -> Fit:
         weights, squares = refit(self.gram, learned, centre=centre)
         if not weights.shape[1]:
-            raise InvalidInputError(
-                f"The {learned.sum()} faces to learn do not differ. Learn at least two that do."
-            )
+            raise too_alike(int(learned.sum()))
         scale = np.full(len(learned), self.pixels**-0.5)
         if not centre:
             lengths = np.sqrt(squares).clip(1)  # only a black face is shorter
@@ -96,15 +95,39 @@ class GramSpace:
         return shares
 
 
+def too_alike(count: int) -> InvalidInputError:
+    return InvalidInputError(
+        f"The {count} faces to learn do not differ. Learn at least two that do."
+    )
+
+
 def mixed(faces: Pixels, shares: Floats) -> Floats:
     """Return the (m, *shape) sums of (n, *shape) faces, by (m, n) shares."""
     return combine_block(faces.reshape(len(faces), -1), shares).reshape(-1, *faces.shape[1:])
 
 
-def products_of(keys: Pixels, faces: Pixels) -> Floats:
-    """Return the (m, n) dot products of (m, *shape) keys with (n, *shape) faces."""
-    rows, products = keys.reshape(len(keys), -1), np.zeros((len(keys), len(faces)))
+def mixed_rmse(faces: Pixels, shares: Floats, targets: Indices) -> Floats:
+    """Return the (k, m) errors of sums of faces, as shown, from the faces at (m,) indices.
+
+    The shares are (k, m, n). No picture is ever whole in memory.
+    """
+    rows, squares = faces.reshape(len(faces), -1), np.zeros(shares.shape[:2])
+    used = shares.any(axis=(0, 1))  # a face that is not learned has no share
+    stacked = shares[..., used].reshape(squares.size, -1)
     for left in range(0, rows.shape[1], _TILE_WIDTH):
-        tile = np.s_[:, left : left + _TILE_WIDTH]
-        products += rows[tile].astype(float) @ faces.reshape(len(faces), -1)[tile].T.astype(float)
+        tile = rows[:, left : left + _TILE_WIDTH]
+        errors = mixed(tile[used], stacked).reshape(*squares.shape, -1)
+        errors.clip(0, 255, out=errors)
+        errors -= tile[targets].astype(np.float32)
+        squares += np.einsum("kij,kij->ki", errors, errors)
+    return np.sqrt(squares / rows.shape[1])
+
+
+def products_of(keys: Pixels, faces: Pixels) -> Floats:
+    """Return the exact (m, n) dot products of (m, *shape) keys with (n, *shape) faces."""
+    rows, others = keys.reshape(len(keys), -1), faces.reshape(len(faces), -1)
+    products = np.zeros((len(keys), len(faces)))
+    for left in range(0, rows.shape[1], _EXACT_WIDTH):
+        tile = np.s_[:, left : left + _EXACT_WIDTH]
+        products += rows[tile].astype(np.float32) @ others[tile].astype(np.float32).T
     return products

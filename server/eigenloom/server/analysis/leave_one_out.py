@@ -6,12 +6,13 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.server.analysis.classifiers import class_sums, remoteness
-from eigenloom.server.analysis.gram_space import Fit, GramSpace
+from eigenloom.server.analysis.gram_space import Fit, GramSpace, too_alike
 from eigenloom.server.space.fitting.decomposition import RANK_TOLERANCE
 from eigenloom.server.space.science.codes import Codes
 
 # The secular equation needs distinct eigenvalues, and a face that has some weight on each.
 _DEGENERATE = 1e-12
+_SMALL_RANK = 128  # up to this, a decomposition for every face is over before SciPy has loaded
 _FULL_LEVERAGE = 1 - 1e-6
 _BATCH_COLUMNS = 512  # BLAS is about twice as fast on so many as on one face's few
 
@@ -19,7 +20,6 @@ _BATCH_COLUMNS = 512  # BLAS is about twice as fast on so many as on one face's 
 class LeaveOneOut:
     def __init__(self, space: GramSpace, *, centre: bool) -> None:
         count = len(space.gram)
-        self._space = space
         self._whole = space.fit(np.ones(count, np.bool_), centre=centre)
         self._noise = RANK_TOLERANCE * (float(space.gram.trace()) if centre else count)
         # Without a face, the mean moves away from it by this share of its weights.
@@ -83,13 +83,9 @@ class LeaveOneOut:
         for first in range(0, count, step):
             faces = whole.weights[first : first + step]
             turns = [self._turn(face, most) for face in faces]
-            turned = np.vstack([faces, *(t for t in turns if t is not None)]) @ whole.weights.T
-            start = len(faces)
+            turned, start = np.vstack([faces, *turns]) @ whole.weights.T, len(faces)
             for at, (face, turn) in enumerate(zip(faces, turns, strict=True)):
                 learned = np.arange(count) != first + at
-                if turn is None:
-                    yield self._space.fit(learned, centre=whole.centred)
-                    continue
                 weights = turned[start : start + len(turn)].T + shift * (turn @ face)
                 squares = whole.squares + shift * (2 * turned[at] + shift * (face @ face))
                 start += len(turn)
@@ -97,30 +93,41 @@ class LeaveOneOut:
                     learned, whole.centred, weights, squares, whole.scale, int(spans[first + at])
                 )
 
-    def _turn(self, weights: Floats, most: int) -> Floats | None:
-        """Return the leading (k, rank) eigenvectors without a face, as sums of the whole set's.
-
-        Each is a root of the secular equation (Bunch, Nielsen and Sorensen 1978), which costs
-        `rank` steps where a new decomposition costs its cube. Returns None where the equation is
-        degenerate.
-        """
-        from scipy.linalg.lapack import dlasd4
-
+    def _turn(self, weights: Floats, most: int) -> Floats:
+        """Return the leading (k, rank) eigenvectors without a face, as sums of the whole set's."""
         values, face = self._whole.scatter, weights * np.sqrt(1 + self._shift)
-        square = float(face @ face)
-        if (
-            len(values) < 3
-            or -np.diff(values).max() < _DEGENERATE * values[0]
-            or np.abs(face).min() < _DEGENERATE * np.sqrt(values[0])
-        ):
+        found = _by_secular_equation(values, face, most) if len(values) > _SMALL_RANK else None
+        roots, vectors = found or _by_decomposition(values, face, most)
+        if roots[0] <= self._noise:
+            raise too_alike(len(self._whole.weights) - 1)
+        return vectors[roots > self._noise]
+
+
+# Each returns the `most` largest eigenvalues of diag(values) - outer(face, face), and their
+# (most, rank) eigenvectors. The (rank,) values are falling.
+
+
+def _by_decomposition(values: Floats, face: Floats, most: int) -> tuple[Floats, Floats]:
+    roots, vectors = np.linalg.eigh(np.diag(values) - np.outer(face, face))
+    return roots[::-1][:most], vectors.T[::-1][:most]
+
+
+def _by_secular_equation(values: Floats, face: Floats, most: int) -> tuple[Floats, Floats] | None:
+    """Each root costs `rank` steps (Bunch, Nielsen and Sorensen 1978), and not a share of its cube.
+
+    Returns None where the equation is degenerate.
+    """
+    from scipy.linalg.lapack import dlasd4
+
+    top, square = values[0], float(face @ face)
+    if -np.diff(values).max() < _DEGENERATE * top or abs(face).min() < _DEGENERATE * np.sqrt(top):
+        return None
+    # LAPACK adds a product to a rising diagonal, so the matrix is taken from twice its top.
+    diagonal, unit = np.sqrt(2 - values / top), face / np.sqrt(square)
+    roots, vectors = np.empty(most), np.empty((most, len(values)))
+    for index in range(most):
+        differences, root, sums, failed = dlasd4(index, diagonal, unit, square / top)
+        if failed:
             return None
-        # LAPACK adds a product to a rising diagonal, so the matrix is taken from twice its top.
-        diagonal, unit = np.sqrt(2 - values / values[0]), face / np.sqrt(square)
-        vectors = []
-        for index in range(most):
-            differences, root, sums, failed = dlasd4(index, diagonal, unit, square / values[0])
-            if failed:
-                return None
-            if (2 - root**2) * values[0] > self._noise:
-                vectors.append(unit / (differences * sums))
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+        roots[index], vectors[index] = (2 - root**2) * top, unit / (differences * sums)
+    return roots, vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from statistics import fmean
+from math import fsum
 from typing import Any
 
 from eigenloom.server.analysis.evaluation import Outcome
@@ -33,7 +33,7 @@ def summarise(
         "tested": tested,
         "accuracy": 1 - errors / tested if tested else None,
         "strangers": len(rmse) - tested,
-        "rmse": fmean(rmse),
+        "rmse": fsum(rmse) / len(rmse),
         "duplicates": {
             "pairs": [[names[face] for face in pair] for pair in sorted(pairs)],
             "tested": sum(len(each.guesses.keys() & each.copies) for each in outcomes),
@@ -49,7 +49,7 @@ def summarise(
                 "eigenvectors": each.eigenvectors,
                 "errors": len(each.wrong),
                 "tested": len(each.guesses),
-                "rmse": fmean(each.rmse),
+                "rmse": fsum(each.rmse) / len(each.rmse),
             }
             for each in outcomes
         ],
