@@ -70,7 +70,7 @@ def recognised(model: FaceModel, request: pb.RecogniseRequest) -> pb.RecogniseRe
             raise
         return pb.RecogniseReply(verdict="Not a face: the eye finder saw none.", distance=math.inf)
     points = None if face.landmarks is None else face.landmarks[None]
-    (found,) = recognise(model, face.pixels[None], points, request.count, face.weights[None])
+    (found,) = recognise(model, face.pixels[None], points, request.count)
     return pb.RecogniseReply(
         is_face=found.is_face,
         identity=found.identity,

@@ -67,6 +67,15 @@ def test_distances_are_those_between_pictures(faces):
     assert found.distance == pytest.approx(np.sqrt(squares[0] / probe.size), 1e-4)
 
 
+def test_any_number_of_faces_are_listed_nearest_first_and_copies_in_their_order(faces):
+    model = trained(faces, LEARNED)
+    model = replace(model, profiles=model.profiles[np.arange(150) % 50])
+    found = judged(model, faces[399], count=1000)
+    listed = [(between, model.faces.index(name)) for name, between in found.faces]
+    assert listed == sorted(listed)
+    assert (len(set(listed)), len(found.persons)) == (150, 30)
+
+
 def test_blanks_and_noise_are_not_faces(faces):
     model, shape = trained(faces, LEARNED), faces.shape[1:]
     noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)

@@ -17,7 +17,7 @@ from eigenloom.server.space.space import Space
 
 RULES = ("widrow-hoff", "hebbian")
 
-_TILE_VALUES = 1 << 21
+_TILE_WIDTH = 2048
 # Eigenvectors are stored as float32, so a direction with less than this share of its energy in
 # the known pixels is only their rounding.
 _UNSEEN = 1e-10
@@ -71,18 +71,21 @@ def recall(
     weights[:, used] = _hebbian(found, eigenvalues[used]) if rule == "hebbian" else found
     pictures = space.features_of(weights) + space.ground
     targets = (keys if originals is None else originals).reshape(len(keys), -1)
-    if seen is not None and originals is None:
-        cosines, rmse = likeness(pictures.compress(seen, axis=1), targets.compress(seen, axis=1))
-    else:
-        cosines, rmse = likeness(pictures, targets)
+    cosines, rmse = likeness(pictures, targets, seen if originals is None else None)
     return Recalled(weights, pictures.reshape(len(keys), *space.shape), cosines, rmse)
 
 
-def likeness(pictures: Pixels | Floats, targets: Pixels | Floats) -> tuple[Floats, Floats]:
-    """Return the (n,) cosines of n pictures with their targets, and the RMSE of each as shown."""
+def likeness(
+    pictures: Pixels | Floats, targets: Pixels | Floats, seen: Marks | None = None
+) -> tuple[Floats, Floats]:
+    """Return the (n,) cosines of n pictures with their targets, and the RMSE of each as shown.
+
+    `seen` marks the values of a flattened picture that count; by default, all.
+    """
+    counted = slice(None) if seen is None else seen
     cosines, rmse = np.empty((2, len(pictures)))
     for at, pair in enumerate(zip(pictures, targets, strict=True)):
-        picture, target = (each.astype(np.float32).ravel() for each in pair)
+        picture, target = (each.ravel()[counted].astype(np.float32) for each in pair)
         cosines[at] = picture @ target / (np.linalg.norm(picture) * np.linalg.norm(target) or 1)
         picture.clip(0, 255, out=picture)
         picture -= target
@@ -92,7 +95,8 @@ def likeness(pictures: Pixels | Floats, targets: Pixels | Floats) -> tuple[Float
 
 def rounded(pictures: Pixels | Floats) -> Pixels:
     """Return pictures in grey levels as they are shown."""
-    return np.rint(pictures).clip(0, 255).astype(np.uint8)
+    values = pictures.clip(0, 255)
+    return np.asarray(values if values.dtype == np.uint8 else np.rint(values, out=values), np.uint8)
 
 
 def _seen(known: Marks, shape: tuple[int, ...]) -> Marks:
@@ -103,7 +107,7 @@ def _seen(known: Marks, shape: tuple[int, ...]) -> Marks:
         )
     if not known.any():
         raise InvalidInputError("The mask hides every pixel. Mark those that are known as true.")
-    return np.repeat(known.ravel(), 3 if len(shape) == 3 else 1)
+    return known.repeat(3) if len(shape) == 3 else known.ravel()
 
 
 def _solved(space: FaceSpace, keys: Pixels | Floats, used: Indices, seen: Marks) -> Floats:
@@ -133,9 +137,9 @@ def _inverse(space: FaceSpace, used: Indices, seen: Marks) -> tuple[Floats, floa
 
     Also returns the most by which that inverse multiplies an error.
     """
-    products, step = np.zeros((len(used), len(used))), _TILE_VALUES // len(used)
-    for left in range(0, space.size, step):
-        tile = slice(left, left + step)
+    products = np.zeros((len(used), len(used)))
+    for left in range(0, space.size, _TILE_WIDTH):
+        tile = slice(left, left + _TILE_WIDTH)
         parts = space.eigenvectors[used, tile].compress(seen[tile], axis=1).astype(np.float64)
         products += parts @ parts.T
     values, vectors = np.linalg.eigh(products)

@@ -4,8 +4,9 @@ Distances are root-mean-square differences, in grey levels.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science.calibration import FORMAT_VERSION
 from eigenloom.server.space.science.contrast import contrast
+
+_CACHED_VALUES = 1 << 16
+_USUALLY_WANTED = 100  # of the nearest faces, to find the nearest few persons
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +42,14 @@ def thresholds_of(model: FaceModel) -> Mapping[str, Any]:
 
 
 def recognise(
-    model: FaceModel,
-    faces: Pixels,
-    landmarks: Floats | None = None,
-    count: int = 5,
-    weights: Floats | None = None,
+    model: FaceModel, faces: Pixels, landmarks: Floats | None = None, count: int = 5
 ) -> list[Recognition]:
     """Judge aligned (n, *shape) faces, and list the `count` nearest learned faces and persons.
 
-    A shape model needs their (n, k, 2) landmarks. Their (n, rank) weights are found if not given.
+    A shape model needs their (n, k, 2) landmarks.
     """
     space = model.space
-    if weights is None:
-        weights = space.project(faces, landmarks)
+    weights = space.project(faces, landmarks)
     residuals = space.features(faces, landmarks)
     residuals -= space.features_of(weights)
     return [
@@ -63,15 +62,15 @@ def _judged(
     model: FaceModel, face: Pixels, weights: Floats, distance: float, count: int
 ) -> Recognition:
     space, learned = model.space, np.flatnonzero(model.learned)
-    offsets = model.profiles - weights
-    within = np.einsum("ij,ij->i", offsets, offsets)[learned] * space.gain**2 / space.size
+    within = _squared_distances(model.profiles, weights)[learned] * space.gain**2 / space.size
     # Without the part outside face space, a stranger shrinks toward the mean and seems near to all.
     distances = np.sqrt(within + distance**2)
-    order = np.argsort(distances, kind="stable")
-    faces = [(model.faces[learned[at]], float(distances[at])) for at in order[: max(count, 1)]]
+    order = _nearest_first(distances)
+    nearest = list(islice(order, max(count, 1)))
+    faces = [(model.faces[learned[at]], float(distances[at])) for at in nearest]
     by_person: dict[str, float] = {}
     if model.persons:
-        for at in order:
+        for at in chain(nearest, order):
             by_person.setdefault(model.persons[learned[at]], float(distances[at]))
             if len(by_person) == len(faces):
                 break
@@ -90,6 +89,23 @@ def _judged(
         identity, between = persons[0]
         verdict = f"{identity}, at {between:.1f}; a stranger would be past {limit:.1f}."
     return Recognition(not doubt, identity, verdict, distance, faces, persons, weights)
+
+
+def _squared_distances(profiles: Floats, weights: Floats) -> Floats:
+    """Return the (n,) squared distances of (n, rank) profiles from (rank,) weights."""
+    squares, step = np.empty(len(profiles), np.float32), max(_CACHED_VALUES // len(weights), 1)
+    for first in range(0, len(profiles), step):
+        offsets = profiles[first : first + step] - weights
+        squares[first : first + step] = np.einsum("ij,ij->i", offsets, offsets)
+    return squares
+
+
+def _nearest_first(distances: Floats) -> Iterator[int]:
+    """Yield the indices of (n,) distances in order, equals by index. Few are usually wanted."""
+    last = min(_USUALLY_WANTED, len(distances)) - 1
+    is_near = distances <= np.partition(distances, last)[last]
+    for part in np.flatnonzero(is_near), np.flatnonzero(~is_near):
+        yield from part[np.argsort(distances[part], kind="stable")]
 
 
 def _why_not_a_face(thresholds: Mapping[str, Any], distance: float, relative: float) -> str:
