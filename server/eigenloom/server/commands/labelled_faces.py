@@ -4,6 +4,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
+from eigenloom.allocator import keep_freed_memory
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.commands.photo_options import photo_options_from
 
@@ -17,6 +18,7 @@ def labelled_faces(arguments: argparse.Namespace, most: int) -> "tuple[FaceSet, 
     from eigenloom.server.photos.files.listing import list_photographs
     from eigenloom.server.photos.labelled_set import load_labelled
 
+    keep_freed_memory()
     with list_photographs(arguments.photos) as listing:
         if (count := len(listing.photographs)) > most:
             raise InvalidInputError(

@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
@@ -48,7 +49,8 @@ def svg_of(chart: Chart) -> bytes:
         grid = figure.subplots(1, len(chart.panels), squeeze=False, gridspec_kw={"wspace": 0.06})
         for axes, panel in zip(grid[0], chart.panels, strict=True):
             _draw(axes, panel, 26 if any(map(_has_legend, chart.panels)) else 10)
-        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
+        # `savefig` would lay the figure out and draw it twice.
+        FigureCanvasSVG(figure).print_svg(buffer, metadata={"Date": None, "Creator": None})
     return buffer.getvalue()
 
 

@@ -1,12 +1,13 @@
 """Recall from noisy and incomplete keys."""
 
+from functools import partial
 from itertools import islice, product
 
 import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.formats.parts import PARTS, known_without
-from eigenloom.server.analysis.gram_space import GramSpace, mixed, products_of
+from eigenloom.server.analysis.gram_space import GramSpace, mixed, mixed_rmse, products_of
 from eigenloom.server.analysis.intervals import Estimate
 from eigenloom.server.analysis.report.content import (
     PAPER,
@@ -36,6 +37,9 @@ _DAMAGES = ("Noise", *_HIDDEN)
 _WAYS = ("Key", "Recall", "Solved")
 _KINDS = ("Learned", "Novel")
 
+_Case = tuple[str, str]  # a damage and a way
+_CASES = [case for case in product(_DAMAGES, _WAYS) if case != ("Noise", "Solved")]
+
 
 def measure(study: Study) -> Result:
     errors: dict[tuple[str, str, str], list[float]] = {}
@@ -49,15 +53,20 @@ def measure(study: Study) -> Result:
         originals, learned = faces[probes], split[probes]
         keys = {"Noise": _noisy(originals, seed)}
         keys |= {name: _hidden(originals, known) for name, known in masks.items()}
-        pictures = _recalls(study, split, probes, keys, visible)
-        rmse = {case: likeness(each, originals)[1] for case, each in pictures.items()}
+        shares = _shares(study, split, probes, keys, visible)
+        recalled = mixed_rmse(faces, np.stack([*shares.values()]), probes)
+        rmse = {(damage, "Key"): likeness(each, originals)[1] for damage, each in keys.items()}
+        rmse |= dict(zip(shares, recalled, strict=True))
         for kind, among in zip(_KINDS, (learned, ~learned), strict=True):
             for case, each in rmse.items():
                 errors.setdefault((kind, *case), []).append(each[among].mean())
             if len(strips) < len(_KINDS):
                 first = int(among.argmax())
-                captions = [f"RMSE {each[first]:.1f}" for each in rmse.values()]
-                strips.append(Strip(kind, [each[first] for each in pictures.values()], captions))
+                made = mixed(faces, np.stack([each[first] for each in shares.values()]))
+                pictures: dict[_Case, Pixels | Floats] = dict(zip(shares, made, strict=True))
+                pictures |= {(damage, "Key"): each[first] for damage, each in keys.items()}
+                captions = [f"RMSE {rmse[case][first]:.1f}" for case in _CASES]
+                strips.append(Strip(kind, [pictures[case] for case in _CASES], captions))
     found = {case: Estimate.of(each) for case, each in errors.items()}
     gains = {d: Estimate.of(np.subtract(guessed, errors["Learned", d, "Recall"])) for d in _DAMAGES}
     noisy, eyeless, halved = (found["Learned", damage, "Recall"] for damage in _DAMAGES)
@@ -75,7 +84,7 @@ def measure(study: Study) -> Result:
         "Each damaged key, followed by its plain recall and, where pixels are missing, the face "
         "solved from the rest. Errors are from the undamaged photograph.",
         strips,
-        [damage if way == "Key" else way for damage, way in pictures],
+        [damage if way == "Key" else way for damage, way in _CASES],
     )
     return Result(
         f"Autoassociator, Widrow-Hoff, every eigenvector; up to {_PROBES} learned and {_PROBES} "
@@ -96,10 +105,10 @@ def measure(study: Study) -> Result:
     )
 
 
-def _recalls(
+def _shares(
     study: Study, split: Marks, probes: Indices, keys: dict[str, Pixels], seen: dict[str, GramSpace]
-) -> dict[tuple[str, str], Pixels | Floats]:
-    """Return the probes' (m, *shape) pictures for each damage and way, in the gallery's order.
+) -> dict[_Case, Floats]:
+    """Return the (m, n) sums of faces that the probes' keys recall, for each damage and way.
 
     `seen` holds the faces' visible pixels, for each damage that hides some.
     """
@@ -112,18 +121,14 @@ def _recalls(
     shares = {(damage, "Recall"): each for damage, each in zip(keys, plain, strict=True)}
     for damage, space in seen.items():
         shares[damage, "Solved"] = space.shares(split, space.gram[probes])
-    made = np.split(mixed(faces, np.vstack([*shares.values()])), len(shares))
-    pictures: dict[tuple[str, str], Pixels | Floats] = dict(zip(shares, made, strict=True))
-    pictures |= {(damage, "Key"): each for damage, each in keys.items()}
-    return {case: pictures[case] for case in product(_DAMAGES, _WAYS) if case in pictures}
+    return shares
 
 
 def _noisy(faces: Pixels, seed: int) -> Pixels:
-    noise = np.random.default_rng(seed).standard_normal(faces.shape, np.float32)
-    return rounded(faces + noise * _NOISE)
+    # A face at a time stays in the cache.
+    draw = partial(np.random.default_rng(seed).standard_normal, faces.shape[1:], np.float32)
+    return np.stack([rounded(face + draw() * _NOISE) for face in faces])
 
 
 def _hidden(faces: Pixels, known: Marks) -> Pixels:
-    keys = faces.copy()
-    keys[:, ~known] = 0
-    return keys
+    return faces * (known if faces.ndim == 3 else known[..., None])
