@@ -33,6 +33,7 @@ from tests.servers import ServerProcess
 _LONDON = DATA / "london"
 _PHOTOGRAPH = _LONDON / "neutral_front/001_03.jpg"
 _CALIBRATED = (USUAL, MANY_FACES, MANY_PIXELS, SHAPE)
+_QUICK = 30  # repeats of a call that takes milliseconds, and of its floor, as of a bare call
 _SETS = (
     replace(USUAL, name="100 faces", count=100),
     replace(USUAL, name="1,000 faces", count=1000),
@@ -104,16 +105,16 @@ def _there_and_back_s(stored):
     """Projecting a face, and making its picture again."""
     eigenvectors = stored.space.arrays()["eigenvectors"]
     face = np.ones(eigenvectors.shape[1], np.float32)
-    return best_s(lambda: eigenvectors @ face @ eigenvectors, 3)
+    return best_s(lambda: eigenvectors @ face @ eigenvectors, _QUICK)
 
 
 def _recognition(model, stored, bare):
     size, profiles = stored.space.size, stored.profiles
-    products_s = _there_and_back_s(stored) + best_s(lambda: profiles @ profiles[0])
+    products_s = _there_and_back_s(stored) + best_s(lambda: profiles @ profiles[0], _QUICK)
     warp_s = _warp_s(model.shape) if model.groups else 0
     if not model.groups:
         picture = model.render(model.average)
-        seconds = best_s(lambda: model.recognise(picture))
+        seconds = best_s(lambda: model.recognise(picture), _QUICK)
         floor_s = bare.trip_s(size, size) + products_s
         yield "`recognise`, an aligned face", seconds, "a bare call and two products", floor_s
     read_s = bare.trip_s(_PHOTOGRAPH.stat().st_size, size) + _decoding_s([_PHOTOGRAPH])
@@ -127,14 +128,14 @@ def _memory(model, stored, bare):
     products_s, floor = _there_and_back_s(stored), "a bare call and two products"
     yield (
         "`recall`",
-        best_s(lambda: model.recall(face)),
+        best_s(lambda: model.recall(face), _QUICK),
         floor,
         bare.trip_s(size, size) + products_s,
     )
     known = keys.known_without(model.shape, "eyes")
     masks = (np.roll(known, rows, axis=0) for rows in itertools.count())
     masked_s = bare.trip_s(2 * size, size) + products_s
-    seconds = best_s(lambda: model.recall(face, known=next(masks)), 2)
+    seconds = best_s(lambda: model.recall(face, known=next(masks)), 3)
     solving_s = algebra.mask_s(model.rank, int(known.sum()))
     yield (
         "`recall`, a new mask",
@@ -142,7 +143,7 @@ def _memory(model, stored, bare):
         "the same, and the normal equations",
         masked_s + solving_s,
     )
-    seconds = best_s(lambda: model.recall(face, known=known))
+    seconds = best_s(lambda: model.recall(face, known=known), _QUICK)
     yield "`recall`, a mask used before", seconds, floor, masked_s
     curve = model.learning_curve(200)
     floor_s = algebra.curve_s(curve.faces, 200, len(curve.passes)) + products_s / 2
@@ -193,7 +194,7 @@ def _calibration_rows():
 
 def _evaluation_rows(folder):
     run_s = partial(_run_s, folder)
-    start_s = run_s("python", "-c", "import numpy, cv2, PIL.Image", repeat=3)
+    start = "python", "-c", "import numpy, cv2, PIL.Image"
     charts_s = run_s("python", "-c", "import numpy, cv2, jinja2, matplotlib.figure", repeat=3)
     charts_s += 8 * best_s(_bare_chart, 3)
     london = [_LONDON / "neutral_front", "--labels", _LONDON / "london_info.csv"]
@@ -206,7 +207,7 @@ def _evaluation_rows(folder):
     for scale in _SETS:
         photos, count, size = _written(scale, folder), scale.count, int(np.prod(scale.size))
         read_s = _decoding_s(sorted(photos.rglob("*.pgm")))
-        given, repeat = (photos, "--align", "none"), 2 if count <= 100 else 1
+        given, repeat = (photos, "--align", "none"), 5 if count <= 100 else 2
         floor_s = charts_s + read_s + algebra.report_s(count, size, 2)
         seconds = run_s(*report, *given, "--labels", photos.with_suffix(".csv"))
         yield beside_floor("`report`", scale, seconds, floor, floor_s)
@@ -217,11 +218,13 @@ def _evaluation_rows(folder):
             " --leave-one-out --components 40": whole_s
             + algebra.product_s(count, count, 40 * count),
         }.items():
-            seconds = run_s("eigenloom-server", "evaluate", *given, *options.split(), repeat=repeat)
+            evaluate = "eigenloom-server", "evaluate", *given, *options.split()
+            # In turns, as the machine's speed wanders.
+            seconds, start_s = np.min([(run_s(*evaluate), run_s(*start)) for _ in range(repeat)], 0)
             floor_s = start_s + read_s + algebra.gram_s(count, size, np.float32) + algebra_s
             floor_name = "imports, decoding, the Gram matrix and the fits"
             yield beside_floor(f"`evaluate{options}`", scale, seconds, floor_name, floor_s)
-    yield _shape_row(run_s, start_s)
+    yield _shape_row(run_s, run_s(*start, repeat=3))
 
 
 def _shape_row(run_s, start_s):

@@ -106,7 +106,8 @@ def reload_rows(folder):
 def token_rows(folder):
     for size in (30, 300, 3000):
         names, ours, floors = [f"student{n}" for n in range(size)], [], []
-        for run in range(2):
+        runs = 7 if size < 3000 else 3
+        for run in range(runs):
             path = folder / f"tokens-{size}-{run}.json"
             actions = {  # each with how many files it must write, and remove
                 "`token add`, a class": (
@@ -122,7 +123,7 @@ def token_rows(folder):
                 command = "-m", "eigenloom.server", "token", *words, "--tokens", path
                 ours.append(best_s(partial(_python, *command), 1))
                 floors.append(best_s(partial(_python, "-c", _WRITE, path, *files), 1))
-        best = np.reshape([ours, floors], (2, 2, -1)).min(axis=1)
+        best = np.reshape([ours, floors], (2, runs, -1)).min(axis=1)
         for measure, seconds, floor in zip(actions, *best, strict=True):
             yield beside_floor(measure, f"{size:,} tokens", seconds, "Python, JSON, files", floor)
 

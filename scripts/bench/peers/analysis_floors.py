@@ -43,7 +43,7 @@ def refit_s(learned, count):
 def mask_s(rank, known):
     """The normal equations of the known pixels, in float64, and their inverse."""
     matrix = np.cov(_random(rank, 2 * rank))
-    return gram_s(rank, known) + best_s(lambda: np.linalg.inv(matrix), 2)
+    return gram_s(rank, known) + best_s(lambda: np.linalg.inv(matrix), 3)
 
 
 def axis_s(count, rank):
