@@ -32,6 +32,7 @@ def test_a_face_is_the_same_alone_in_a_batch_and_in_float64(server, models, name
     stack = model.render(weights)
     assert_same_picture(stack, true_picture(models[name], weights))
     assert_same_picture(model.render(weights[69]), stack[69])
+    assert_same_picture(model.render(weights[:3]), stack[:3])
     assert np.array_equal(model.render(weights), stack)
 
 

@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.space.space import Space, Unwarped, round_into
+from eigenloom.threads import map_ahead
 
 # A batch is made in tiles of this many values, which stay in cache while they are rounded.
 _TILE_VALUES = 1 << 18
-# So many values of the eigenvectors stay in cache while one face after another is projected.
+# So many values of the eigenvectors stay in cache while one face after another uses them.
 _CACHED_VALUES = 1 << 20
+# BLAS rearranges the eigenvectors for a product of matrices, which pays only for more faces.
+_FEW_FACES = 8
 # Half the values of a halfway morph lie exactly between two levels, where the last bits of a sum
 # would decide the rounding, differently in a batch and alone. This is several times those errors.
 _TIE_BREAK = np.float32(0.0002)
@@ -53,19 +56,21 @@ class FaceSpace(Space):
         return self.features(faces) @ self.eigenvectors.T / np.float32(self.gain)
 
     def project_each(self, faces: Sequence[Unwarped]) -> Floats:
-        rows = [face.texture.reshape(-1) for face in faces]
-        weights = np.zeros((len(rows), self.rank, 1))
-        width = max(1024, _CACHED_VALUES // self.rank)
-        for left in range(0, self.size, width):
-            tile = slice(left, left + width)
-            features = np.array([row[tile] for row in rows], np.float32)
-            features -= self.origin[tile]
+        weights = np.zeros((len(faces), self.rank, 1))
+        for tile in self._tiles(self.rank):
             # A product for each face: one for them all would round as their number decides.
-            weights += self.eigenvectors[:, tile] @ features[:, :, None]
+            weights += self.eigenvectors[:, tile] @ self._features_in(tile, faces)[:, :, None]
         return (weights[:, :, 0] / self.gain).astype(np.float32)
 
+    def gram(self, faces: Sequence[Unwarped]) -> Floats:
+        def part(tile: slice) -> Floats:
+            features = self._features_in(tile, faces)
+            return features @ features.T
+
+        return sum(map_ahead(part, self._tiles(len(faces))), np.zeros((len(faces), len(faces))))
+
     def features_of(self, weights: Floats) -> Floats:
-        return (weights * self.gain).astype(np.float32) @ self.eigenvectors
+        return _product((weights * self.gain).astype(np.float32), self.eigenvectors)
 
     def texture(self, weights: Floats) -> Floats:
         texture = self.texture_change(weights)
@@ -96,6 +101,16 @@ class FaceSpace(Space):
             "eigenvectors": np.ascontiguousarray(self.eigenvectors, "<f4"),
         }
 
+    def _tiles(self, rows: int) -> list[slice]:
+        """Divide the pixels so that this many rows of each part stay in cache."""
+        width = max(1024, _CACHED_VALUES // rows)
+        return [slice(left, left + width) for left in range(0, self.size, width)]
+
+    def _features_in(self, tile: slice, faces: Sequence[Unwarped]) -> Floats:
+        features = np.array([face.texture.reshape(-1)[tile] for face in faces], np.float32)
+        features -= self.origin[tile]
+        return features
+
     def _departure(self, weights: Floats) -> Floats:
         return self.texture_change(weights)
 
@@ -105,7 +120,20 @@ class FaceSpace(Space):
         width = max(256, _TILE_VALUES // max(len(weights), 1))
         for left in range(0, self.size, width):
             tile = slice(left, left + width)
-            values = scaled @ self.eigenvectors[:, tile]
+            values = _product(scaled, self.eigenvectors[:, tile])
             values += self.ground[tile]
             clipped += round_into(pictures[:, tile], values)
         return clipped
+
+
+def _product(weights: Floats, eigenvectors: Floats) -> Floats:
+    """Return the (n, m) product of (n, rank) weights and (rank, m) eigenvectors."""
+    if len(weights) > _FEW_FACES:
+        return weights @ eigenvectors
+    rank, size = eigenvectors.shape
+    product = np.empty((len(weights), size), np.float32)
+    width = max(1024, _CACHED_VALUES // max(rank, 1))
+    for left in range(0, size, width):
+        tile = slice(left, left + width)
+        np.matmul(weights[:, None], eigenvectors[:, tile], out=product[:, None, tile])
+    return product
