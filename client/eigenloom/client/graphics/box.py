@@ -23,7 +23,8 @@ class Box(NamedTuple):
         return self.x + self.width // 2, self.y + self.height // 2
 
     def holds(self, point: tuple[int, int]) -> bool:
-        return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
+        x, y, width, height = self
+        return x <= point[0] < x + width and y <= point[1] < y + height
 
     def within(self, point: tuple[int, int]) -> tuple[int, int]:
         """Return a point of the window as one from this box's top left corner."""
@@ -54,8 +55,8 @@ class Box(NamedTuple):
 
     def cut_left(self, width: int, gap: int = 0) -> tuple["Box", "Box"]:
         """Return a left part of some width, and the rest."""
-        rest = self._replace(x=self.x + width + gap, width=self.width - width - gap)
-        return self._replace(width=width), rest
+        x, y, whole, height = self
+        return Box(x, y, width, height), Box(x + width + gap, y, whole - width - gap, height)
 
     def cut_right(self, width: int, gap: int = 0) -> tuple["Box", "Box"]:
         """Return the rest, and a right part of some width."""
@@ -63,5 +64,5 @@ class Box(NamedTuple):
 
     def cut_top(self, height: int, gap: int = 0) -> tuple["Box", "Box"]:
         """Return a top part of some height, and the rest."""
-        rest = self._replace(y=self.y + height + gap, height=self.height - height - gap)
-        return self._replace(height=height), rest
+        x, y, width, whole = self
+        return Box(x, y, width, height), Box(x, y + height + gap, width, whole - height - gap)

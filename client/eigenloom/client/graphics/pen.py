@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import pygame
 
@@ -19,6 +20,14 @@ _CAPITAL_HEIGHT = 0.727  # of Inter, as a share of its size
 Points = tuple[tuple[float, float], ...]
 
 
+class _Line(NamedTuple):
+    """A line of text, measured. Its fonts are `fineness` times too large."""
+
+    width: int
+    fineness: int
+    runs: list[tuple[pygame.font.Font, str, int]]  # each with its width
+
+
 class Pen:
     """Draws on one surface at one scale. Radii and type sizes are scaled; boxes are pixels."""
 
@@ -27,14 +36,14 @@ class Pen:
         self.surface = surface
         self.scale = scale
         self._font = cache(pygame.font.Font)
-        self._width = lru_cache(maxsize=4096)(self._measure)
-        self._line = lru_cache(maxsize=2048)(self._render_line)
+        self._line = lru_cache(maxsize=4096)(self._measure)
+        self._glyphs = lru_cache(maxsize=2048)(self._render)
 
     def px(self, length: float) -> int:
-        return max(round(length * self.scale), 1)
+        return round(length * self.scale) or 1
 
     def width(self, text: str, type: Type) -> int:
-        return self._width(text, type)
+        return self._line(text, type).width
 
     def shortened(self, text: str, type: Type, width: int, *, keep_end: bool = False) -> str:
         """Return `text`, with an ellipsis at its end or in its middle if it is too wide."""
@@ -57,13 +66,19 @@ class Pen:
 
     def text(self, box: Box, text: str, colour: Colour, type: Type, align: Align = "left") -> None:
         """Write one line, with its capitals centred between the top and bottom of `box`."""
-        text = self.shortened(text, type, box.width)
-        spare = box.width - self.width(text, type)
-        x = box.x + {"left": 0, "centre": spare // 2, "right": spare}[align]
-        baseline = box.y + int((box.height + type.size * self.scale * _CAPITAL_HEIGHT + 1) / 2)
-        for glyphs, ascent in self._line(text, colour, type):
-            self.surface.blit(glyphs, (x, baseline - ascent))
-            x += glyphs.get_width()
+        x, y, room, height = box
+        if (spare := room - self._line(text, type).width) < 0:
+            text = self.shortened(text, type, room)
+            spare = room - self.width(text, type)
+        x += spare if align == "right" else spare // 2 if align == "centre" else 0
+        baseline = y + int((height + type.size * self.scale * _CAPITAL_HEIGHT + 1) / 2)
+        for glyphs, left, ascent in self._glyphs(text, colour, type):
+            self.surface.blit(glyphs, (x + left, baseline - ascent))
+
+    def fill(self, box: tuple[int, int, int, int], colour: Colour) -> None:
+        # Surface.fill moves a rectangle that starts off the surface, so it is cut first.
+        if box[2] > 0 and box[3] > 0:
+            self.surface.fill(colour, self.surface.get_clip().clip(box))
 
     def plate(
         self, box: Box, colour: Colour, radius: float = 0, border: Colour | None = None
@@ -71,17 +86,17 @@ class Pen:
         if border:
             self.plate(box, border, radius)
             box, radius = box.inset(self.px(1), self.px(1)), max(radius - 1, 0)
-        corner = min(round(radius * self.scale), box.width // 2, box.height // 2)
-        # Surface.fill moves a rectangle that starts off the surface, where draw.rect cuts it.
-        edge = box.inset(corner, 0)._replace(height=corner)
-        for part in (edge, box.inset(0, corner), edge._replace(y=box.bottom - corner)):
-            if part.width > 0 and part.height > 0:
-                self.surface.fill(colour, self.surface.get_clip().clip(part))
-        if corner > 0:
-            corners = disc(2 * corner, colour)
-            for x, left in ((box.x, 0), (box.right - corner, corner)):
-                for y, top in ((box.y, 0), (box.bottom - corner, corner)):
-                    self.surface.blit(corners, (x, y), (left, top, corner, corner))
+        x, y, width, height = box
+        corner = min(round(radius * self.scale), width // 2, height // 2)
+        if corner <= 0:
+            self.fill(box, colour)
+            return
+        right, bottom, corners = x + width - corner, y + height - corner, disc(2 * corner, colour)
+        self.fill((x, y + corner, width, height - 2 * corner), colour)
+        for edge, top in ((y, 0), (bottom, corner)):
+            self.fill((x + corner, edge, width - 2 * corner, corner), colour)
+            self.surface.blit(corners, (x, edge), (0, top, corner, corner))
+            self.surface.blit(corners, (right, edge), (corner, top, corner, corner))
 
     def disc(self, centre: tuple[int, int], radius: float, colour: Colour) -> None:
         reach = self.px(radius)
@@ -92,37 +107,38 @@ class Pen:
         self.surface.blit(_stroke(box.width, points, colour), box[:2])
 
     def _fitting(self, text: str, type: Type, width: int) -> int:
+        """Return how many of the first characters fit."""
         ends = range(1, min(len(text), max(width, 0)) + 1)
+        if self.width(text[: len(ends)], type) <= width:
+            return len(ends)
         return bisect_right(ends, width, key=lambda end: self.width(text[:end], type))
 
-    def _fineness(self, type: Type) -> int:
-        """Return how many times too large to draw type."""
-        return min(max(math.ceil(_EVEN_SIZE / self.px(type.size)), 2), _OVERSAMPLING)
+    def _measure(self, text: str, type: Type) -> _Line:
+        fine = min(max(math.ceil(_EVEN_SIZE / self.px(type.size)), 2), _OVERSAMPLING)
+        size, whole, measured = self.px(type.size * fine), 0, []
+        for file, run in runs(text, bold=type.bold):
+            font = self._font(file, size)
+            width = math.ceil(font.size(run)[0] / fine)
+            measured.append((font, run, width))
+            whole += width
+        return _Line(whole, fine, measured)
 
-    def _runs(self, text: str, type: Type) -> list[tuple[pygame.font.Font, str]]:
-        size = self.px(type.size * self._fineness(type))
-        return [(self._font(file, size), run) for file, run in runs(text, bold=type.bold)]
-
-    def _measure(self, text: str, type: Type) -> int:
-        fine = self._fineness(type)
-        return sum(math.ceil(font.size(run)[0] / fine) for font, run in self._runs(text, type))
-
-    def _render_line(
+    def _render(
         self, text: str, colour: Colour, type: Type
-    ) -> list[tuple[pygame.Surface, int]]:
-        """Return a picture of each run of the text, and its height above the baseline."""
-        fine, line = self._fineness(type), []
-        for font, run in self._runs(text, type):
+    ) -> list[tuple[pygame.Surface, int, int]]:
+        """Return a picture of each run, with its left edge and its height above the baseline."""
+        (_, fine, measured), left, pictures = self._line(text, type), 0, []
+        for font, run, width in measured:
             # The space leaves room to round the width up. The blank rows that are cut from the
             # top put the baseline between two rows of pixels.
-            glyphs, (ascent, cut) = (
-                font.render(run + " ", True, colour),
-                divmod(font.get_ascent(), fine),
-            )
-            width, height = max(self.width(run, type), 1), (glyphs.get_height() - cut) // fine
-            large = glyphs.subsurface(glyphs.get_rect().clip(0, cut, width * fine, height * fine))
-            line.append((pygame.transform.smoothscale(large, (width, height)), ascent))
-        return line
+            glyphs = font.render(run + " ", True, colour)
+            ascent, cut = divmod(font.get_ascent(), fine)
+            size = width or 1, (glyphs.get_height() - cut) // fine
+            part = glyphs.get_rect().clip(0, cut, size[0] * fine, size[1] * fine)
+            small = pygame.transform.smoothscale(glyphs.subsurface(part), size)
+            pictures.append((small, left, ascent))
+            left += size[0]
+        return pictures
 
 
 def _clear(side: int, colour: Colour) -> pygame.Surface:

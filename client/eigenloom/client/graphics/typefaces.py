@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import cache
-from pathlib import Path
 
 import pygame
 
@@ -21,7 +20,7 @@ _SYSTEM = {
 }
 
 
-def runs(text: str, *, bold: bool) -> list[tuple[Path, str]]:
+def runs(text: str, *, bold: bool) -> list[tuple[str, str]]:
     """Return the parts of a line, each with its font's file. Control characters become spaces."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() else " " for c in text)
@@ -31,7 +30,7 @@ def runs(text: str, *, bold: bool) -> list[tuple[Path, str]]:
 
 
 @cache
-def _file(script: str | None, bold: bool) -> Path:
+def _file(script: str | None, bold: bool) -> str:
     if script and (path := pygame.font.match_font(_SYSTEM[script], bold)):
-        return Path(path)
-    return FONTS / f"Inter-{'SemiBold' if bold else 'Regular'}.otf"
+        return path
+    return str(FONTS / f"Inter-{'SemiBold' if bold else 'Regular'}.otf")

@@ -134,35 +134,33 @@ def _field(widget: Field, pen: Pen) -> None:
 
 @draw.register
 def _gauge(widget: Gauge, pen: Pen) -> None:
-    box, track, y = widget.box, widget.track, widget.box.centre[1]
-    lit = widget.hover or widget.focus
+    (x, top, _, height), (start, _, length, _) = widget.box, widget.track
+    y, line, lit = top + height // 2, pen.px(1), widget.hover or widget.focus
     ink = theme.ACCENT if widget.focus else theme.TEXT if lit else theme.FAINT
-    label = box._replace(width=track.x - box.x - pen.px(7))
-    pen.text(label, widget.label, ink, theme.TINY, "right")
+    pen.text(Box(x, top, start - x - pen.px(7), height), widget.label, ink, theme.TINY, "right")
 
     def bar(left: int, width: int, half_height: int, colour: theme.Colour) -> None:
-        pen.plate(Box(track.x + left, y - half_height, width, 2 * half_height), colour)
+        pen.fill((start + left, y - half_height, width, 2 * half_height), colour)
 
-    bar(0, track.width, pen.px(1), theme.DISABLED if lit else theme.TRACK)
-    bar(widget.average, pen.px(1), pen.px(4), theme.DISABLED)
-    left, right = sorted((widget.average, widget.knob))
-    bar(left, right - left, pen.px(1), theme.ACCENT)
+    bar(0, length, line, theme.DISABLED if lit else theme.TRACK)
+    bar(widget.average, line, pen.px(4), theme.DISABLED)
+    bar(min(widget.average, widget.knob), abs(widget.knob - widget.average), line, theme.ACCENT)
     if widget.preset is not None:
-        bar(widget.preset, pen.px(1), pen.px(5), theme.WARNING)
+        bar(widget.preset, line, pen.px(5), theme.WARNING)
     knob = theme.ACCENT if widget.focus else theme.TEXT if lit else theme.QUIET
-    pen.disc((track.x + widget.knob, y), 5.6 if lit else 4, knob)
+    pen.disc((start + widget.knob, y), 5.6 if lit else 4, knob)
 
 
 @draw.register
 def _readout(widget: Readout, pen: Pen) -> None:
-    box = widget.box.inset(pen.px(3), pen.px(3))
+    box, margin = widget.box, pen.px(3)
     if widget.editor:
-        pen.plate(widget.box, theme.WELL, 4, theme.ACCENT)
-        _editor(pen, box, widget.editor, theme.SMALL)
+        pen.plate(box, theme.WELL, 4, theme.ACCENT)
+        _editor(pen, box.inset(margin, margin), widget.editor, theme.SMALL)
         return
     if widget.hover:
-        pen.plate(widget.box, theme.WELL, 4)
-    room = widget.box._replace(width=box.right - widget.box.x)
+        pen.plate(box, theme.WELL, 4)
+    room = Box(box.x, box.y, box.width - margin, box.height)
     pen.text(room, widget.text, widget.colour, theme.SMALL, "right")
 
 
