@@ -10,10 +10,17 @@ from eigenloom.client import InvalidInputError, connect
 from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window import open_window, save_figures
 from eigenloom.client.window.drawing.compositor import Compositor
+from eigenloom.client.window.drawing.surfaces import Surfaces
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model_file import save_model
 from tests.pictures import assert_same_picture, psnr, true_picture
 from tests.servers import ServerProcess, eventually
+
+
+def assert_as_if_drawn_afresh(user):
+    afresh = pygame.Surface(user.surface.get_size(), depth=32)
+    Compositor(Pen(afresh, user.window.layout.scale), Surfaces()).paint(user.window.widgets)
+    assert afresh.get_buffer().raw == user.surface.get_buffer().raw
 
 
 def test_figure_five_is_two_eigenvectors_and_their_sums(server, sit_at, models):
@@ -206,6 +213,27 @@ def test_only_what_changed_is_drawn(user):
     assert [canvas.collidelist(changed) >= 0 for canvas in canvases] == [True] + [False] * 4
 
 
+def test_the_help_and_each_mode_leave_nothing_behind(user):
+    user.point(user.widget("slider", 12).box.centre)
+    for key in "??vrvrv":
+        user.type(key)
+        assert_as_if_drawn_afresh(user)
+
+
+def test_a_drag_ends_at_the_same_weight_however_its_moves_are_batched(user):
+    track, weights = user.widget("slider", 2).track, []
+    moves = [Event(pygame.MOUSEMOTION, pos=(track.x + x, track.y)) for x in (40, -30, 9)]
+    for batches in ([moves], [[move] for move in moves]):
+        user.drag(track.centre, release=False)
+        for batch in batches:
+            user.send(*batch, wait=False)
+        user.send(Event(pygame.MOUSEBUTTONUP, pos=moves[-1].pos, button=1))
+        weights.append(user.state.face.weights)
+        user.click("undo")
+    assert np.allclose(*weights)
+    assert weights[0][2] != user.state.face.weights[2]
+
+
 def test_after_any_input_the_screen_is_as_if_drawn_afresh_and_canvases_are_true(user, models):
     chance = random.Random(1)
     keys = [pygame.K_TAB, pygame.K_RETURN, pygame.K_ESCAPE, pygame.K_PAGEDOWN, pygame.K_PAGEUP]
@@ -223,9 +251,7 @@ def test_after_any_input_the_screen_is_as_if_drawn_afresh_and_canvases_are_true(
         ]
         user.send(*chance.choices(events, k=4), wait=n % 50 == 0)
         if n % 50 == 0:
-            afresh = pygame.Surface(user.surface.get_size(), depth=32)
-            Compositor(Pen(afresh, user.window.layout.scale)).paint(user.window.widgets)
-            assert afresh.get_buffer().raw == user.surface.get_buffer().raw
+            assert_as_if_drawn_afresh(user)
             for canvas, face in enumerate(user.state.desk.faces):
                 expected = user.state.model.render(face.weights, face.tone)
                 assert np.abs(user.image(canvas).astype(int) - expected).max() <= 1

@@ -11,9 +11,11 @@ from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.drawing.compositor import Compositor
 from eigenloom.client.window.drawing.pictures import in_threads
+from eigenloom.client.window.drawing.surfaces import Surfaces
 from eigenloom.client.window.input.events import Events
 from eigenloom.client.window.layout import lay_out, scale_for
 from eigenloom.client.window.scene.screen import scene
+from eigenloom.client.window.scene.stage import canvas_picture
 from eigenloom.client.window.state.choices import Mode, View
 from eigenloom.client.window.state.sliders import SLIDERS_PER_PAGE
 from eigenloom.client.window.widgets import Widget, box_of, widget_at
@@ -37,6 +39,7 @@ class Window:
         self._wanted_scale = scale
         self._events = Events(self.controller)
         self._pen: Pen | None = None
+        self._surfaces = Surfaces()
         self._laid_out_for: object = None
         self._revealed: int | None = None
 
@@ -47,7 +50,7 @@ class Window:
         if not self._pen or self._pen.scale != scale:
             self._pen = Pen(surface, scale)
         self._surface = self._pen.surface = surface
-        self._scale, self._compositor = scale, Compositor(self._pen)
+        self._scale, self._compositor = scale, Compositor(self._pen, self._surfaces)
         self._laid_out_for = None
         self._arrange()
 
@@ -63,9 +66,7 @@ class Window:
         self._events.handle(events, self.layout, self.widgets)
         self.controller.update()
         self._arrange()
-        # Reading a moving canvas's picture is what blends it.
-        canvases = (self.controller.canvases[n].canvas for n in self.controller.state.visible)
-        in_threads(lambda canvas: canvas.image, [c for c in canvases if not c.exact])
+        self._prepare_moving()
         self.widgets = scene(self.controller, self.layout)
         # Scrolling or closing an overlay can put another control under a mouse that is still.
         interaction = self.controller.interaction
@@ -78,6 +79,12 @@ class Window:
 
     def close(self) -> None:
         self.controller.close()
+
+    def _prepare_moving(self) -> None:
+        """Blend and scale each moving canvas in one go, while its pixels are in a core's cache."""
+        controller = self.controller
+        moving = [n for n in controller.state.visible if not controller.canvases[n].canvas.exact]
+        in_threads(lambda n: self._surfaces.of(canvas_picture(controller, self.layout, n)), moving)
 
     def _arrange(self) -> None:
         state, size = self.controller.state, self._surface.get_size()

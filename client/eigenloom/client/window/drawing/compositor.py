@@ -5,57 +5,54 @@ import pygame
 from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.drawing.looks import draw
-from eigenloom.client.window.drawing.pictures import in_threads, picture_surface
-from eigenloom.client.window.widgets import (
-    Picture,
-    Plate,
-    Widget,
-)
+from eigenloom.client.window.drawing.surfaces import Surfaces
+from eigenloom.client.window.widgets import Picture, Plate, Widget
 
 
 class Compositor:
-    """Keeps a surface equal to a list of widgets, the later ones on top."""
+    """Keeps a pen's surface equal to a list of widgets, the later ones on top."""
 
-    def __init__(self, pen: Pen) -> None:
-        self.pen = pen
+    def __init__(self, pen: Pen, surfaces: Surfaces) -> None:
+        self._pen, self._surfaces = pen, surfaces
         self._painted: set[Widget] = set()
-        self._pictures: dict[Picture, pygame.Surface] = {}
 
     def paint(self, widgets: list[Widget]) -> list[pygame.Rect]:
         """Bring the surface up to date, and return the parts of it that changed."""
-        surface, now = self.pen.surface, set(widgets)
-        changed = _merged([pygame.Rect(widget.box) for widget in now ^ self._painted])
-        if not changed:
+        # What is new and on top of all the rest, such as a card, is laid over what is there.
+        first_laid = len(widgets)
+        while first_laid and widgets[first_laid - 1] not in self._painted:
+            first_laid -= 1
+        rest, laid = set(widgets[:first_laid]), range(first_laid, len(widgets))
+        stale = _merged([pygame.Rect(widget.box) for widget in rest ^ self._painted])
+        if not (stale or laid):
             return []
-        self._painted = now
-        self._make_pictures([widget for widget in widgets if isinstance(widget, Picture)])
+        self._painted = rest.union(widgets[first_laid:])
+
         boxes = [pygame.Rect(widget.box) for widget in widgets]
-        for area in changed:
-            under = area.collidelistall(boxes)
+        strokes: list[tuple[Widget, pygame.Rect]] = []
+        for area in stale:
+            under = area.collidelistall(boxes[:first_laid])
             # Nothing under a picture shows through it.
-            covers = (n for n in under if _opaque(widgets[n]) and boxes[n].contains(area))
-            for n in under[under.index(max(covers, default=under[0])) :] if under else ():
-                surface.set_clip(area.clip(boxes[n]))
-                if isinstance(widget := widgets[n], Picture):
-                    surface.blit(self._pictures[widget], boxes[n])
-                else:
-                    draw(widget, self.pen)
-        surface.set_clip(None)
-        return [area.clip(surface.get_rect()) for area in changed]
+            covers = (n for n in under if boxes[n].contains(area) and _opaque(widgets[n]))
+            lowest = max(covers, default=0)
+            strokes += [(widgets[n], area.clip(boxes[n])) for n in under if n >= lowest]
+        self._draw(strokes + [(widgets[n], boxes[n]) for n in laid])
+        screen = self._pen.surface.get_rect()
+        return [area.clip(screen) for area in _merged(stale + boxes[first_laid:])]
 
-    def _make_pictures(self, pictures: list[Picture]) -> None:
-        new = [picture for picture in pictures if picture not in self._pictures]
-        self._pictures.update(zip(new, in_threads(_picture, new), strict=True))
-        self._pictures = {picture: self._pictures[picture] for picture in pictures}
-
-
-def _picture(widget: Picture) -> pygame.Surface:
-    size = widget.box.width, widget.box.height
-    if widget.pixels is not None:
-        return picture_surface(widget.pixels, size, widget.mode, widget.pan)
-    blank = pygame.Surface(size, depth=32)
-    blank.fill(theme.CONTROL)
-    return blank
+    def _draw(self, strokes: list[tuple[Widget, pygame.Rect]]) -> None:
+        """Draw a part of each widget, in order."""
+        pen, screen = self._pen, self._pen.surface
+        self._surfaces.prepare(widget for widget, _ in strokes if isinstance(widget, Picture))
+        for widget, part in strokes:
+            screen.set_clip(part)
+            if not isinstance(widget, Picture):
+                draw(widget, pen)
+            elif picture := self._surfaces.of(widget):
+                screen.blit(picture, widget.box[:2])
+            else:
+                pen.fill(widget.box, theme.CONTROL)
+        screen.set_clip(None)
 
 
 def _opaque(widget: Widget) -> bool:

@@ -12,11 +12,13 @@ from PIL import Image
 from eigenloom.arrays import Pixels
 from eigenloom.client.window.layout import DOTS
 from eigenloom.client.window.state.choices import Mode
+from eigenloom.threads import CORES
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_POOL = ThreadPoolExecutor(thread_name_prefix="eigenloom-pictures")
+# More threads than cores would only push each other's pictures out of the processor's cache.
+_POOL = ThreadPoolExecutor(CORES, thread_name_prefix="eigenloom-pictures")
 _PATTERN_CELLS = 128
 _GREYS = [(level, level, level) for level in range(256)]
 _SIXTEEN_GREYS = [_GREYS[round(level / 17) * 17] for level in range(256)]
@@ -30,18 +32,22 @@ def in_threads(make: Callable[[T], R], items: Sequence[T]) -> list[R]:
 def picture_surface(
     pixels: Pixels, size: tuple[int, int], mode: Mode, pan: tuple[float, float]
 ) -> pygame.Surface:
-    """Return (H, W) or (H, W, 3) `pixels` as they appear in a box of `size`."""
+    """Return (H, W) or (H, W, 3) `pixels` as they appear in a box of `size`.
+
+    The surface does not keep `pixels` alive.
+    """
     if mode is Mode.MONOCHROME:
         left = round(pan[0] * (pixels.shape[1] * DOTS - size[0]))
         top = round(pan[1] * (pixels.shape[0] * DOTS - size[1]))
         return _surface(dither(_grey(pixels), left, top, *size))
     if mode is Mode.LEVELS:
         # Resampling comes first, or it would put back the levels in between.
-        surface = _surface(_resized(_grey(pixels), size))
+        # Its coarser way of shrinking errs by less than the levels do.
+        surface = _surface(_resized(_grey(pixels), size, reducing_gap=1))
         surface.set_palette(_SIXTEEN_GREYS)
         return surface
     if size == pixels.shape[1::-1]:
-        return _surface(pixels)
+        return _surface(pixels.copy())
     if pixels.ndim == 2 or size[0] >= pixels.shape[1]:
         return _surface(_resized(pixels, size))
     # SDL averages areas several times as fast as Pillow, given four bytes a pixel.
@@ -82,9 +88,9 @@ def _grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else np.asarray(Image.fromarray(pixels).convert("L"))
 
 
-def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+def _resized(pixels: Pixels, size: tuple[int, int], reducing_gap: float = 2) -> Pixels:
     picture = Image.fromarray(pixels)
-    return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
+    return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=reducing_gap))
 
 
 def _surface(pixels: Pixels) -> pygame.Surface:

@@ -1,6 +1,7 @@
 """Which of pygame's events go to the mouse, and which to the keyboard."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import pygame
@@ -23,7 +24,10 @@ class Events:
         self, events: Sequence[pygame.event.Event], layout: Layout, widgets: list[Widget]
     ) -> None:
         """Act on events that came while `widgets` were on the screen."""
-        for event in events:
+        for event, following in zip_longest(events, events[1:]):
+            # A mouse reports many times a frame, and only where it has got to is drawn.
+            if following and event.type == following.type == pygame.MOUSEMOTION:
+                continue
             try:
                 self._handle(event, layout, widgets)
             except EigenloomError as error:

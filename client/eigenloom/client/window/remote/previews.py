@@ -14,7 +14,7 @@ from eigenloom.client.window.remote.worker import RETRY_S, Worker
 from eigenloom.client.window.state.sliders import LineSlider
 
 _KEPT = 512
-_BATCH = 32
+_BATCH = 64
 
 Subject = TypeVar("Subject", bound=Hashable)
 

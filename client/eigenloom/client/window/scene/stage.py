@@ -27,12 +27,18 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
             yield Plate(boxes.picture.inset(-1, -1), theme.PANEL)
         if state.mode is Mode.MONOCHROME:
             yield from _pan_bars(controller, layout, boxes.picture)
-        image = controller.canvases[n].canvas.image
-        yield Picture(boxes.picture, image, state.mode, state.pan, control=control)
+        yield canvas_picture(controller, layout, n)
         title, note = state.desk.faces[n].caption
         yield check_box(interaction, boxes.check, Control("check", n), str(n + 1), checked)
         yield Text(boxes.title, title, theme.TEXT, theme.STRONG, keep_end=True, control=control)
         yield Text(boxes.note, note, theme.QUIET, theme.SMALL, keep_end=True, control=control)
+
+
+def canvas_picture(controller: Controller, layout: Layout, n: int) -> Picture:
+    """What a visible canvas shows now. If it is moving, this is what blends it."""
+    state, image = controller.state, controller.canvases[n].canvas.image
+    box = layout.canvases[state.visible.index(n)].picture
+    return Picture(box, image, state.mode, state.pan, control=Control("canvas", n))
 
 
 def _pan_bars(controller: Controller, layout: Layout, picture: Box) -> Iterator[Widget]:
