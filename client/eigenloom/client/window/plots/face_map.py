@@ -12,10 +12,11 @@ from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
 from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.pen import disc
-from eigenloom.client.window.plots.ground import blank, ticks
+from eigenloom.client.window.plots.ground import blank, pixels_of, ticks
 from eigenloom.client.window.state.sliders import SPAN_SD, Slider, Span
 
-Column = Sequence[float | str | None]  # a value for each face
+Value = float | str | None
+Column = Sequence[Value]  # a value for each face
 
 NEAR = 8  # how close the mouse must come to a dot
 
@@ -78,7 +79,7 @@ def draw_map(
     lows, highs = np.transpose([(span.low, span.high) for span in spans])
     shares = (places - lows) / (highs - lows)
     points = np.column_stack([shares[:, 0], 1 - shares[:, 1]]) * size
-    surface, pixels = blank(size)
+    surface = blank(size)
     for sd in ticks(spans[0]):
         x = round(spans[0].share(sd) * size[0])
         surface.fill(theme.PANEL if sd else theme.HOVER, (x, 0, 1, size[1]))
@@ -86,20 +87,24 @@ def draw_map(
         y = round((1 - spans[1].share(sd)) * size[1])
         surface.fill(theme.PANEL if sd else theme.HOVER, (0, y, size[0], 1))
 
-    numeric = any(isinstance(value, float) for value in column)
-    colours, legend = (_by_number if numeric else _by_category)(column)
-    if unknown := sum(value is None for value in column):
+    counts = Counter(column)
+    unknown = counts.pop(None, 0)
+    numeric = any(isinstance(value, float) for value in counts)
+    colours, legend = (_by_number if numeric else _by_category)(counts)
+    if unknown:
+        colours[None] = theme.TRACK
         legend.append(LegendRow("not known", theme.TRACK, unknown))
     crowding = min(max(np.log10(len(places) / 200) / 2, 0), 1)
     side, opacity = round((8 - 5 * crowding) * scale), round(235 - 70 * crowding)
-    dots = {colour: disc(side, colour).copy() for colour in set(colours)}
+    dots = {colour: disc(side, colour).copy() for colour in set(colours.values())}
     for dot in dots.values():
         dot.fill((255, 255, 255, opacity), special_flags=pygame.BLEND_RGBA_MULT)
-    corners = np.rint(points - side / 2).astype(int).tolist()
     # In a fixed order, the last category would bury the others.
-    order = np.random.default_rng(0).permutation(len(places)).tolist()
-    surface.blits([(dots[colours[n]], corners[n]) for n in order], False)
-    return FaceMap((across, up), spans, points, column, legend, pixels)
+    order = np.random.default_rng(0).permutation(len(places))
+    lefts, tops = np.rint(points[order] - side / 2).astype(int).T.tolist()
+    placed = zip(order.tolist(), lefts, tops, strict=True)
+    surface.blits([(dots[colours[column[n]]], (x, y)) for n, x, y in placed], False)
+    return FaceMap((across, up), spans, points, column, legend, pixels_of(surface))
 
 
 def _span(places: Floats) -> Span:
@@ -108,32 +113,29 @@ def _span(places: Floats) -> Span:
     return Span(-SPAN_SD, SPAN_SD).holding(low - margin).holding(high + margin)
 
 
-def _by_category(column: Column) -> tuple[list[theme.Colour], list[LegendRow]]:
+def _by_category(counts: Counter[Value]) -> tuple[dict[Value, theme.Colour], list[LegendRow]]:
     """The commonest categories get a colour each, and the rest share a grey."""
-    counts = Counter(value for value in column if value is not None).most_common()
-    named = list(zip(counts, theme.CATEGORIES, strict=False))
-    legend = [LegendRow(str(name), colour, count) for (name, count), colour in named]
-    if rest := counts[len(named) :]:
-        text = str(rest[0][0]) if len(rest) == 1 else f"{len(rest):,} others"
-        legend.append(LegendRow(text, theme.FAINT, sum(count for _, count in rest)))
-    colours: dict[object, theme.Colour] = {name: colour for (name, _), colour in named}
-    colours[None] = theme.TRACK
-    return [colours.get(value, theme.FAINT) for value in column], legend
+    ranked = [name for name, _ in counts.most_common()]
+    named = dict(zip(ranked, theme.CATEGORIES, strict=False))
+    legend = [LegendRow(str(name), colour, counts[name]) for name, colour in named.items()]
+    if rest := ranked[len(named) :]:
+        text = str(rest[0]) if len(rest) == 1 else f"{len(rest):,} others"
+        legend.append(LegendRow(text, theme.FAINT, sum(counts[name] for name in rest)))
+    return named | dict.fromkeys(rest, theme.FAINT), legend
 
 
-def _by_number(column: Column) -> tuple[list[theme.Colour], list[LegendRow]]:
-    values = np.array([np.nan if value is None else value for value in column], float)
-    low, high = np.nanmin(values), np.nanmax(values)
+def _by_number(counts: Counter[Value]) -> tuple[dict[Value, theme.Colour], list[LegendRow]]:
+    values = np.array(list(counts), float)
+    low, high = values.min(), values.max()
 
     def ramp(numbers: Floats) -> list[theme.Colour]:
         stops = np.linspace(low, high, len(theme.RAMP))
         channels = [np.interp(numbers, stops, channel) for channel in np.transpose(theme.RAMP)]
-        colours = np.where(np.isnan(numbers)[:, None], theme.TRACK, np.transpose(channels))
-        return [(red, green, blue) for red, green, blue in np.rint(colours).astype(int).tolist()]
+        return list(zip(*np.rint(channels).astype(int).tolist(), strict=True))
 
     shown = np.unique(np.linspace(low, high, _RAMP_ENTRIES))[::-1]
     legend = [
         LegendRow(f"{n:.4g}".replace("-", "−"), colour)
         for n, colour in zip(shown, ramp(shown), strict=True)
     ]
-    return ramp(values), legend
+    return dict(zip(counts, ramp(values), strict=True)), legend

@@ -10,12 +10,17 @@ from eigenloom.client.graphics import theme
 from eigenloom.client.window.state.sliders import Span
 
 
-def blank(size: tuple[int, int]) -> tuple[pygame.Surface, Pixels]:
-    """Return a surface, and the (H, W, 3) pixels that it draws into."""
-    pixels = np.empty((size[1], size[0], 3), np.uint8)
-    surface = pygame.image.frombuffer(pixels.data, size, "RGB")
+def blank(size: tuple[int, int]) -> pygame.Surface:
+    surface = pygame.Surface(size, depth=32)
     surface.fill(theme.WELL)
-    return surface, pixels
+    return surface
+
+
+def pixels_of(surface: pygame.Surface) -> Pixels:
+    """Return what has been drawn, as (H, W, 3) pixels."""
+    pixels = np.empty((surface.get_height(), surface.get_width(), 3), np.uint8)
+    pygame.image.frombuffer(pixels.data, surface.get_size(), "RGB").blit(surface, (0, 0))
+    return pixels
 
 
 def ticks(span: Span, most: int = 9) -> list[int]:

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import pygame
 from PIL import Image, ImageDraw
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
 from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.box import Box
-from eigenloom.client.window.plots.ground import blank, ticks
+from eigenloom.client.window.plots.ground import blank, pixels_of, ticks
 from eigenloom.client.window.state.groups import Group
 from eigenloom.client.window.state.sliders import Span
 
 _OVERSAMPLING = 3
+_STRETCH = 128  # pixels across: the line is oversampled in boxes that hug it
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +43,13 @@ def draw_spectrum(model: Model, group: Group, size: tuple[int, int], scale: floa
     heights = (logarithms - powers.low) / (powers.high - powers.low)
     running = np.cumsum(values) / values.sum()
 
-    (width, height), (surface, pixels) = size, blank(size)
+    (width, height), surface = size, blank(size)
     for power in ticks(powers):
         surface.fill(theme.COLUMN, (0, round((1 - powers.share(power)) * height), width, 1))
     for n, share in enumerate(heights.tolist()):
         surface.fill(theme.MUTED_ACCENT, bar(n, len(values), share, size))
-    _draw_line(pixels, running, 2 * scale)
-    return Spectrum(powers, heights, running, pixels)
+    _draw_line(surface, running, 2 * scale)
+    return Spectrum(powers, heights, running, pixels_of(surface))
 
 
 def bar(n: int, count: int, share: float, size: tuple[int, int]) -> Box:
@@ -58,13 +60,23 @@ def bar(n: int, count: int, share: float, size: tuple[int, int]) -> Box:
     return Box(left + gap // 2, size[1] - tall, max(right - left - gap, 1), tall)
 
 
-def _draw_line(pixels: Pixels, shares: Floats, thickness: float) -> None:
-    """Draw through each bar's middle, at `shares` of the height. SDL has no thick, smooth line."""
-    height, width, thick = (round(side * _OVERSAMPLING) for side in (*pixels.shape[:2], thickness))
+def _draw_line(surface: pygame.Surface, shares: Floats, thickness: float) -> None:
+    """Draw through each bar's middle, at rising `shares` of the height.
+
+    SDL has no thick, smooth line.
+    """
+    width, height = surface.get_size()
     across = (np.arange(len(shares)) + 0.5) * width / len(shares)
-    points = np.column_stack([across, np.maximum((1 - shares) * height, thick / 2)])
-    large = Image.new("L", (width, height))
-    ImageDraw.Draw(large).line(points.ravel().tolist(), 255, thick)
-    cover = np.asarray(large.reduce(_OVERSAMPLING)).ravel()
-    at, flat = np.flatnonzero(cover), pixels.reshape(-1, 3)
-    flat[at] = flat[at] + np.subtract(theme.WARNING, flat[at]) * (cover[at, None] / 255)
+    points = np.column_stack([across, np.maximum((1 - shares) * height, thickness / 2)])
+    # Pillow cuts off fractions, which would round a point that lies outside a box the other way.
+    fine = (points * _OVERSAMPLING).astype(int)
+    for left in range(0, width, _STRETCH):
+        first, last = np.searchsorted(across, (left - thickness, left + _STRETCH + thickness))
+        near = slice(max(first - 1, 0), last + 1)
+        top, bottom = (points[near][[-1, 0], 1] + (-thickness - 1, thickness + 1)).astype(int)
+        large = Image.new("L", (_STRETCH * _OVERSAMPLING, (bottom - top) * _OVERSAMPLING))
+        path = fine[near] - (left * _OVERSAMPLING, top * _OVERSAMPLING)
+        ImageDraw.Draw(large).line(path.ravel().tolist(), 255, round(thickness * _OVERSAMPLING))
+        ink = Image.new("RGB", (_STRETCH, bottom - top), theme.WARNING)
+        ink.putalpha(large.reduce(_OVERSAMPLING))
+        surface.blit(pygame.image.frombuffer(ink.tobytes(), ink.size, "RGBA"), (left, top))
