@@ -99,6 +99,20 @@ def test_an_axis_moves_a_face_along_the_difference_of_two_groups(open_on, served
     assert "shuffled 5" in user.texts
 
 
+def test_an_axis_says_which_categories_it_leaves_out(open_on, served):
+    user = open_on("many")
+    user.show("Axes")
+    assert not any(text.endswith("left out") for text in user.texts)
+    user.click("next")
+    note, axis = user.widget("left out", 7), user.state.axes[7]
+    assert note.text == "9 others left out"
+    user.point(note.box.centre)
+    column = served.models["many"].labels[axis.name]
+    listed = user.texts[-1].partition(": ")[2].split(", ")
+    others = set(column) - {axis.low, axis.high, None}
+    assert set(listed) == {f"{name} ({column.count(name)})" for name in others}
+
+
 def test_a_morph_goes_beyond_its_ends_and_a_drag_is_undone_at_once(open_on, served):
     user, model = open_on("plain"), served.models["plain"]
     before = user.state.desk.faces

@@ -1,6 +1,7 @@
 """All that the window shows of one model beside its canvases. Each part is fetched on demand."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 import numpy as np
@@ -38,7 +39,8 @@ class Enquiries:
         self._axes: Enquiry[str, Axis] = Enquiry(model.axis, worker, 4 * AXES_PER_PAGE)
         self._maps = Enquiry(self._ask_map, worker, 4)
         self._recalls = Enquiry(self._ask_recall, worker, 8)
-        self._profiles: dict[int, Floats] = {}
+        self._kept_profiles: Floats | None = None
+        self._left_out: dict[int, dict[str, int]] = {}
         self._places = lru_cache(maxsize=2)(self._place_faces)
 
     @property
@@ -76,6 +78,16 @@ class Enquiries:
         if isinstance(answer, Axis):
             state.axes[n] = answer
         return answer
+
+    def left_out(self, n: int) -> dict[str, int]:
+        """Count the faces of each category that is at neither end of an axis that has come."""
+        if n not in self._left_out:
+            axis, column = self._state.axes[n], self.colourings[self._state.axis_labels[n]]
+            counts = Counter(value for value in column if isinstance(value, str)).most_common()
+            self._left_out[n] = {
+                name: count for name, count in counts if name not in (axis.low, axis.high)
+            }
+        return self._left_out[n]
 
     def face_map(self, size: tuple[int, int], scale: float) -> FaceMap | EigenloomError | None:
         state = self._state
@@ -122,15 +134,21 @@ class Enquiries:
 
     def _place_faces(self, *sliders: Slider) -> Floats:
         """Return the (faces, 2) readings of two sliders, in SD."""
-        model, parts = self._state.model, []
-        numbers = range(1, len(model.faces) + 1)
-        directions = np.transpose([slider.direction for slider in sliders])
-        for first in range(0, len(numbers), _PROFILES_AT_ONCE):
-            if (profiles := self._profiles.get(first)) is None:
-                profiles = model.profiles(numbers[first : first + _PROFILES_AT_ONCE])
-            if 4 * model.rank * len(numbers) <= _PROFILE_BYTES_KEPT:
-                self._profiles[first] = profiles
-            parts.append(profiles @ directions)
+        # In the profiles' own precision, or numpy would copy them all.
+        directions = np.transpose([slider.direction for slider in sliders]).astype(np.float32)
+        parts = [profiles @ directions for profiles in self._profiles()]
         averages, deviations = np.transpose([(s.average, s.deviation) for s in sliders])
         places: Floats = (np.concatenate(parts) - averages) / deviations
         return places
+
+    def _profiles(self) -> Iterator[Floats]:
+        """Yield the (n, rank) profiles of all the faces, in parts if they are too many to keep."""
+        model = self._state.model
+        numbers = range(1, len(model.faces) + 1)
+        if 4 * model.rank * len(numbers) > _PROFILE_BYTES_KEPT:
+            for first in range(0, len(numbers), _PROFILES_AT_ONCE):
+                yield model.profiles(numbers[first : first + _PROFILES_AT_ONCE])
+            return
+        if self._kept_profiles is None:
+            self._kept_profiles = model.profiles()
+        yield self._kept_profiles

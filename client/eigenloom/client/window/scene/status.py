@@ -1,6 +1,7 @@
 """The status line: the connection, the canvas in hand, and a hint or the credit."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from eigenloom.client.graphics import theme
 from eigenloom.client.window.controller import Controller
@@ -11,6 +12,7 @@ from eigenloom.client.window.state.choices import Mode, View
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.widgets import Plate, Text, Widget
 
+_CATEGORIES_NAMED = 40  # more than the line has room for
 _HINTS = {
     "model": "Another model on this server (M)",
     "face": "A face by number or name; the up and down keys step through them (F)",
@@ -90,6 +92,9 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         hint = "Click to type a number"
     elif hover and hover.name == "save" and len(saved_suffixes(state.model)) > 1:
         hint = "Save each checked canvas as a PNG, with its landmarks as .tem (Ctrl+S)"
+    elif hover and hover.name == "left out":
+        others = islice(controller.enquiries.left_out(hover.item).items(), _CATEGORIES_NAMED)
+        hint = "This axis leaves out the faces of: " + ", ".join(f"{c} ({n:,})" for c, n in others)
     elif hover and hover.name == "canvas" and state.mode is Mode.MONOCHROME:
         picture, (height, width) = layout.canvases[0].picture, state.model.shape[:2]
         if picture.width < width * DOTS or picture.height < height * DOTS:

@@ -8,6 +8,7 @@ from eigenloom.client.graphics.box import Box
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.layout import Layout, SliderBoxes
 from eigenloom.client.window.scene.controls import remark, segments, slider_widgets
+from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.state.sliders import SPAN_SD
 from eigenloom.client.window.widgets import Picture, Plate, Text, Widget
 
@@ -65,6 +66,11 @@ def _axis(controller: Controller, layout: Layout, box: Box, n: int, axis: Axis) 
 
     head, body, poles, score = box.centred(box.width, min(box.height, px(96))).rows(4)
     name, value = head.cut_right(px(76))
+    if others := list(controller.enquiries.left_out(n)):
+        name, note = name.cut_right(min(px(150), name.width * 3 // 5), px(4))
+        text = f"{others[0] if len(others) == 1 else f'{len(others):,} others'} left out"
+        control = Control("left out", n)
+        yield Text(note, text, theme.FAINT, theme.SMALL, "right", keep_end=True, control=control)
     yield Text(name, axis.name, theme.TEXT if axis.above_chance else theme.QUIET, theme.STRONG)
     yield from slider_widgets(
         controller, state.face, index, SliderBoxes(body, body.inset(px(6), 0), value)
