@@ -81,6 +81,10 @@ def test_ratings_become_the_axis_that_the_raters_used(small, tmp_path):
     for row in table(tmp_path / "out/faces.csv"):
         given = [int(trial["choice"]) for trial in trials if trial["face"] == row["face"]]
         assert float(row["mean"]) == pytest.approx(np.mean(given))
+        assert float(row["sd"]) == pytest.approx(np.std(given, ddof=1))
+    for row in findings.tables["participants"]:
+        given = [int(t["choice"]) for t in trials if t["participant"] == row["participant"]]
+        assert (row["mean"], row["sd"]) == pytest.approx((np.mean(given), np.std(given, ddof=1)))
 
 
 def test_staircases_find_each_persons_boundary_and_none_for_a_guesser(server, tmp_path):

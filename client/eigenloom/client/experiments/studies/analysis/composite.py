@@ -1,12 +1,15 @@
 """Each run's composite and, where the target is known, how near it came."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from eigenloom.arrays import Floats
+from eigenloom.arrays import Floats, Pixels
 from eigenloom.client import Model
-from eigenloom.client.experiments.sheets import INK
+from eigenloom.client.experiments.sheets import INK, thumbnail
 from eigenloom.client.experiments.studies.analysis.findings import (
     Findings,
     about,
@@ -18,27 +21,32 @@ from eigenloom.client.experiments.studies.analysis.findings import (
 from eigenloom.client.experiments.studies.analysis.plots import COLOURS, Plot
 from eigenloom.client.experiments.studies.procedures.composite import Composite
 from eigenloom.client.experiments.studies.records import Record
+from eigenloom.threads import map_ahead
+
+
+class Run(NamedTuple):
+    record: Record
+    composite: Floats  # (rank,)
+    steps: dict[int, Image.Image]  # the best guess after a few of the rounds, from 0 to the last
+    target: Image.Image | None
+    distances: list[float]  # of each guess from any target: the RMS difference, in grey levels
 
 
 def add_findings(findings: Findings, records: Sequence[Record]) -> None:
-    model, design = findings.model, records[0].study.procedure
+    design = records[0].study.procedure
     assert isinstance(design, Composite)
-    rows, rounds, curves, captions = [], [], [], []
-    for record in records:
-        course = design.course(record.header.materials)
-        guesses = [course.composite]
-        for entry in record.entries:
-            course.learn(entry.trial, entry.answer)
-            guesses.append(course.composite)
-        findings.faces[record.header.stem] = guesses[-1]
+    rows, rounds, curves, captions, thumbnails = [], [], [], [], []
+    # Each search is replayed while the pictures of the one before it are made.
+    replayed = ((record, _guesses(design, record)) for record in records)
+    runs = map_ahead(partial(_drawn, findings.model), replayed, threads=2)
+    for record, composite, steps, target, distances in runs:
+        findings.faces[record.header.stem] = composite
         rows.append(about(record) | {"recognised": record.entries[-1].answer.final})
-        steps = sorted({round(n) for n in np.linspace(0, len(record.entries), 6)})
-        faces = [guesses[step] for step in steps]
+        faces = list(steps.values())
         labels = [f"Round {step}" if step else "Average face" for step in steps]
+        thumbnails.append(faces[-1])
         captions.append(title(record))
-        target = record.truth.get("template", record.header.materials.get("target"))
         if target is not None:
-            distances = _distances(model, guesses, target)
             ratios = [d / distances[0] if distances[0] else None for d in distances]
             scores = [{"rmse": d, "ratio": r} for d, r in zip(distances, ratios, strict=True)]
             rows[-1] |= scores[-1]
@@ -46,25 +54,47 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
             curves += [(record, np.array(ratios))] if distances[0] else []
             faces, labels = [*faces, target], [*labels, "Target"]
             captions[-1] += f"\ndistance {shown(ratios[-1])}"
-        findings.add_sheet(
-            f"runs/{record.header.stem}",
-            f"{title(record)}: the composite, round by round",
-            faces,
-            labels,
-        )
+        heading = f"{title(record)}: the composite, round by round"
+        findings.add_thumbnails(f"runs/{record.header.stem}", heading, faces, labels)
+    findings.add_thumbnails("participants", "Composites", thumbnails, captions)
     composites = list(findings.faces.values())
-    findings.add_sheet("participants", "Composites", composites, captions)
     findings.faces["group"] = participant_means(zip(records, composites, strict=True)).mean(axis=0)
     findings.tables |= {"participants": rows, "rounds": rounds}
     if curves:
         _add_progress(findings, curves, design.rounds)
 
 
-def _distances(model: Model, guesses: Sequence[Floats], target: Floats) -> list[float]:
-    """Return the RMS difference, in grey levels, of each guess's picture from the target's."""
+def _guesses(design: Composite, record: Record) -> list[Floats]:
+    """Return the best guess at the start, and after each round."""
+    course = design.course(record.header.materials)
+    guesses = [course.composite]
+    for entry in record.entries:
+        course.learn(entry.trial, entry.answer)
+        guesses.append(course.composite)
+    return guesses
+
+
+def _drawn(model: Model, replayed: tuple[Record, list[Floats]]) -> Run:
+    """Make each picture once, both to measure it and to show it."""
+    record, guesses = replayed
+    steps = sorted({round(n) for n in np.linspace(0, len(record.entries), 6)})
+    target = record.truth.get("template", record.header.materials.get("target"))
+    if target is None:
+        faces = model.stream(guesses[step] for step in steps)
+        small = {step: thumbnail(face.image) for step, face in zip(steps, faces, strict=True)}
+        return Run(record, guesses[-1], small, None, [])
     pictures = (face.image for face in model.stream([target, *guesses]))
-    wanted = next(pictures).astype(np.float32)
-    return [float(np.linalg.norm(picture - wanted)) / wanted.size**0.5 for picture in pictures]
+    wanted, small, distances = next(pictures), {}, []
+    for step, picture in enumerate(pictures):
+        distances.append(_distance(picture, wanted))
+        if step in steps:
+            small[step] = thumbnail(picture)
+    return Run(record, guesses[-1], small, thumbnail(wanted), distances)
+
+
+def _distance(picture: Pixels, wanted: Pixels) -> float:
+    difference = np.subtract(picture, wanted, dtype=np.float32)
+    return float(np.linalg.norm(difference)) / float(wanted.size**0.5)
 
 
 def _add_progress(findings: Findings, curves: Sequence[tuple[Record, Floats]], rounds: int) -> None:

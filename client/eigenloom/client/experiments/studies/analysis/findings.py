@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -22,7 +24,7 @@ from eigenloom.client.experiments.studies.records import Record
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats import png
 from eigenloom.formats.tables import write_table
-from eigenloom.threads import map_ahead
+from eigenloom.threads import CORES, map_ahead
 
 Row: TypeAlias = dict[str, Any]
 T = TypeVar("T")
@@ -59,14 +61,16 @@ class Findings:
         self, name: str, heading: str, faces: Sequence[Floats], captions: Sequence[str]
     ) -> None:
         """Add a figure of the pictures of (rank,) weights, each over its caption."""
-        if len(faces) > (most := sheets.MOST_FACES):
-            heading, faces, captions = (
-                f"{heading} (the first {most})",
-                faces[:most],
-                captions[:most],
-            )
-        shown = [sheets.thumbnail(face.image) for face in self.model.stream(faces)]
-        self.figures[name] = sheets.sheet(heading, shown, captions)
+        pictures = (face.image for face in self.model.stream(faces[: sheets.MOST_FACES]))
+        self.add_thumbnails(name, heading, list(map_ahead(sheets.thumbnail, pictures)), captions)
+
+    def add_thumbnails(
+        self, name: str, heading: str, thumbnails: Sequence[Image.Image], captions: Sequence[str]
+    ) -> None:
+        """As `add_sheet`, for faces that have been drawn already."""
+        if len(captions) > (most := sheets.MOST_FACES):
+            heading += f" (the first {most})"
+        self.figures[name] = sheets.sheet(heading, thumbnails[:most], captions[:most])
 
     def _write(self, folder: Path) -> None:
         weights = [
@@ -74,21 +78,13 @@ class Findings:
             | {f"w{n}": weight for n, weight in enumerate(face.tolist(), 1)}
             for name, face in self.faces.items()
         ]
-        for name, rows in (self.tables | {"weights": weights}).items():
-            if rows:
-                columns = list(dict.fromkeys(column for row in rows for column in row))
-                cells = ([_cell(row.get(column)) for column in columns] for row in rows)
-                write_table(folder / f"{name}.csv", columns, cells)
-
-        def save_figure(name: str) -> None:
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / f"{name}.png").write_bytes(png.encode(np.asarray(self.figures[name])))
-
-        def save_face(name: str) -> None:
-            self.model.save(folder / "faces" / f"{name}.png", self.faces[name])
-
-        list(map_ahead(save_figure, self.figures))
-        list(map_ahead(save_face, self.faces))
+        jobs = [partial(_write_tables, folder, self.tables | {"weights": weights})]
+        for name, face in self.faces.items():
+            jobs.append(partial(self.model.save, folder / "faces" / f"{name}.png", face))
+        for name, figure in self.figures.items():
+            jobs.append(partial(_write_figure, folder / f"{name}.png", figure))
+        # Half the threads are waiting for the server or the disk.
+        list(map_ahead(lambda job: job(), jobs, 2 * CORES))
         if self.axis:
             save_axis(self.model, self.axis, folder / "axis.json")
         (folder / "summary.txt").write_text(f"{self}\n", "utf-8")
@@ -142,7 +138,20 @@ def _listed(path: Path) -> list[str]:
         return list(facts["files"])
 
 
+def _write_tables(folder: Path, tables: dict[str, list[Row]]) -> None:
+    for name, rows in tables.items():
+        if rows:
+            columns = list(dict.fromkeys(chain.from_iterable(rows)))
+            cells = (map(_cell, map(row.get, columns)) for row in rows)
+            write_table(folder / f"{name}.csv", columns, cells)
+
+
+def _write_figure(path: Path, figure: Image.Image) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(png.encode(np.asarray(figure)))
+
+
 def _cell(value: object) -> object:
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, (bool, np.bool_)):
         return "TRUE" if value else "FALSE"  # as R, pandas and spreadsheets all read them
     return float(f"{value:.9g}") if isinstance(value, float) else value

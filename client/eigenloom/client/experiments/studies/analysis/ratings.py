@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from eigenloom.client.experiments.studies.analysis.findings import (
 from eigenloom.client.experiments.studies.procedures.ratings import Ratings
 from eigenloom.client.experiments.studies.records import Record
 from eigenloom.errors import InvalidInputError
+from eigenloom.threads import map_ahead
 
 _SHOWN_SD = (-3, -2, -1, 0, 1, 2, 3)
 
@@ -35,23 +37,27 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     persons = dict(zip(model.faces, model.persons or (), strict=False))
     groups = [persons.get(name, f"item {n}") for n, name in enumerate(names, 1)]
 
-    rows, captions = [], []
-    for record, ratings, repeated in zip(records, runs, blocks, strict=True):
+    fit = partial(_axis, model, design, faces, groups)
+    *axes, group_axis = map_ahead(fit, [*runs, _centred_mean(table)], threads=2)
+
+    rows, captions, spreads = [], [], _spreads(np.transpose(runs))
+    for record, ratings, repeated, axis, spread in zip(
+        records, runs, blocks, axes, spreads, strict=True
+    ):
         others = table[[name != record.header.participant for name in raters]]
-        rows.append(about(record) | _spread(ratings))
+        rows.append(about(record) | spread)
         rows[-1]["r_with_others"] = _shared_correlation(ratings, _mean(others))
         rows[-1]["retest_r"] = _shared_correlation(*repeated[:2]) if design.repeats > 1 else None
-        axis = _axis(model, design, faces, ratings, groups)
         if isinstance(axis, Axis):
             rows[-1] |= {"axis_score": axis.score, "axis_p_value": axis.p_value}
             findings.faces[record.header.stem] = axis.at(_SHOWN_SD[-1])
             note = "" if axis.above_chance else " (chance)"
             captions.append(f"{title(record)}\nscore {axis.score:.2f}{note}")
     findings.tables["participants"] = rows
+    counts = np.isfinite(table).sum(axis=0).tolist()
     findings.tables["faces"] = [
-        {"item": at + 1, "face": str(name), "raters": int(np.isfinite(table[:, at]).sum())}
-        | _spread(table[:, at])
-        for at, name in enumerate(names)
+        {"item": at + 1, "face": str(names[at]), "raters": counts[at]} | spread
+        for at, spread in enumerate(_spreads(table))
     ]
     if captions:
         heading = f"Each run's axis at +{_SHOWN_SD[-1]} SD: {design.labels[1]}"
@@ -61,7 +67,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     findings.tables["group"] = [{"raters": len(table), "cronbach_alpha": alpha}]
     if len(table) > 1:
         findings.summary.append(f"Agreement between raters: Cronbach's alpha {shown(alpha)}.")
-    _add_axis(findings, design, _axis(model, design, faces, _centred_mean(table), groups))
+    _add_axis(findings, design, group_axis)
 
 
 def cronbach_alpha(table: Floats) -> float | None:
@@ -94,7 +100,7 @@ def _add_axis(findings: Findings, design: Ratings, axis: Axis | str) -> None:
 
 
 def _axis(
-    model: Model, design: Ratings, faces: Floats, ratings: Floats, groups: Sequence[str]
+    model: Model, design: Ratings, faces: Floats, groups: Sequence[str], ratings: Floats
 ) -> Axis | str:
     """Return the axis, or the reason why there is none."""
     try:
@@ -123,12 +129,14 @@ def _centred_mean(table: Floats) -> Floats:
     return np.asarray(_mean(table - habits[:, None]) + habits.mean())
 
 
-def _spread(ratings: Floats) -> Row:
-    given = ratings[np.isfinite(ratings)]
-    return {
-        "mean": float(given.mean()) if len(given) else None,
-        "sd": float(given.std(ddof=1)) if len(given) > 1 else None,
-    }
+def _spreads(table: Floats) -> list[Row]:
+    """Return the mean and the SD of what each column has."""
+    counts, means = np.isfinite(table).sum(axis=0), _mean(table)
+    deviations = np.sqrt(np.nansum((table - means) ** 2, axis=0) / np.maximum(counts - 1, 1))
+    return [
+        {"mean": mean if count else None, "sd": sd if count > 1 else None}
+        for count, mean, sd in zip(counts, means.tolist(), deviations.tolist(), strict=True)
+    ]
 
 
 def _shared_correlation(first: Floats, second: Floats) -> float | None:
