@@ -50,7 +50,8 @@ def svg_of(chart: Chart) -> bytes:
         for axes, panel in zip(grid[0], chart.panels, strict=True):
             _draw(axes, panel, 26 if any(map(_has_legend, chart.panels)) else 10)
         # `savefig` would lay the figure out and draw it twice.
-        FigureCanvasSVG(figure).print_svg(buffer, metadata={"Date": None, "Creator": None})
+        canvas, metadata = FigureCanvasSVG(figure), {"Date": None, "Creator": None}
+        canvas.print_svg(buffer, metadata=metadata)  # type: ignore[no-untyped-call,unused-ignore]
     return buffer.getvalue()
 
 

@@ -96,7 +96,7 @@ def likeness(
 def rounded(pictures: Pixels | Floats) -> Pixels:
     """Return pictures in grey levels as they are shown."""
     values = pictures.clip(0, 255)
-    return np.asarray(values if values.dtype == np.uint8 else np.rint(values, out=values), np.uint8)
+    return np.asarray(np.rint(values, out=values) if values.dtype.kind == "f" else values, np.uint8)
 
 
 def _seen(known: Marks, shape: tuple[int, ...]) -> Marks:

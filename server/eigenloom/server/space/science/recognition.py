@@ -17,7 +17,7 @@ from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science.calibration import FORMAT_VERSION
 from eigenloom.server.space.science.contrast import contrast
 
-_CACHED_VALUES = 1 << 16
+_CACHED_VALUES = 1 << 16  # so many differences stay in cache while they are squared
 _USUALLY_WANTED = 100  # of the nearest faces, to find the nearest few persons
 
 
