@@ -38,6 +38,19 @@ def test_a_long_name_keeps_the_end_that_tells_it_apart():
     assert pen.width(short, theme.BODY) <= 120
 
 
+@given(
+    st.builds(Box, *[st.integers(-9, 9)] * 2, *[st.integers(1, 60)] * 2),
+    st.integers(0, 12),
+    st.sampled_from([0.5, 1, 1.3125, 1.5, 2]),
+)
+def test_a_bordered_plate_is_a_smaller_plate_on_a_whole_one(box, radius, scale):
+    one, two = (Pen(pygame.Surface((70, 70), depth=32), scale) for _ in range(2))
+    one.plate(box, theme.WELL, radius, theme.ACCENT)
+    two.plate(box, theme.ACCENT, radius)
+    two.plate(box.inset(two.px(1), two.px(1)), theme.WELL, max(radius - 1, 0))
+    assert one.surface.get_buffer().raw == two.surface.get_buffer().raw
+
+
 @given(st.text(max_size=30), st.sampled_from([0.5, 1, 1.3125, 2]), st.integers(30, 200))
 def test_any_text_stays_within_its_width(text, scale, width):
     assert not written(text, scale, width)[width + 1 :].any()

@@ -81,22 +81,34 @@ class Pen:
             self.surface.fill(colour, self.surface.get_clip().clip(box))
 
     def plate(
-        self, box: Box, colour: Colour, radius: float = 0, border: Colour | None = None
+        self,
+        box: Box,
+        colour: Colour,
+        radius: float = 0,
+        border: Colour | None = None,
+        *,
+        hollow: bool = False,
     ) -> None:
+        """Draw a rounded box or, if it is `hollow`, a rim one line deeper than its corners."""
         if border:
-            self.plate(box, border, radius)
+            self.plate(box, border, radius, hollow=True)
             box, radius = box.inset(self.px(1), self.px(1)), max(radius - 1, 0)
         x, y, width, height = box
-        corner = min(round(radius * self.scale), width // 2, height // 2)
-        if corner <= 0:
-            self.fill(box, colour)
-            return
-        right, bottom, corners = x + width - corner, y + height - corner, disc(2 * corner, colour)
-        self.fill((x, y + corner, width, height - 2 * corner), colour)
-        for edge, top in ((y, 0), (bottom, corner)):
-            self.fill((x + corner, edge, width - 2 * corner, corner), colour)
-            self.surface.blit(corners, (x, edge), (0, top, corner, corner))
-            self.surface.blit(corners, (right, edge), (corner, top, corner, corner))
+        corner = max(min(round(radius * self.scale), width // 2, height // 2), 0)
+        rim = corner + self.px(1)
+        if hollow and 2 * rim < min(width, height):
+            for left in (x, x + width - rim):
+                self.fill((left, y + corner, rim, height - 2 * corner), colour)
+        else:
+            rim = corner
+            self.fill((x, y + corner, width, height - 2 * corner), colour)
+        for top in (y, y + height - rim):
+            self.fill((x + corner, top, width - 2 * corner, rim), colour)
+        if corner:
+            corners = disc(2 * corner, colour)
+            for left, across in ((x, 0), (x + width - corner, corner)):
+                for top, down in ((y, 0), (y + height - corner, corner)):
+                    self.surface.blit(corners, (left, top), (across, down, corner, corner))
 
     def disc(self, centre: tuple[int, int], radius: float, colour: Colour) -> None:
         reach = self.px(radius)

@@ -27,6 +27,7 @@ class Plate(Widget):
     colour: Colour
     radius: float = 0
     border: Colour | None = None
+    hollow: bool = False  # a picture covers all but its edge
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,8 @@ class Compositor:
 
 
 def _opaque(widget: Widget) -> bool:
-    return isinstance(widget, Picture) or (isinstance(widget, Plate) and not widget.radius)
+    solid = isinstance(widget, Plate) and not (widget.radius or widget.hollow)
+    return solid or isinstance(widget, Picture)
 
 
 def _merged(areas: list[pygame.Rect]) -> list[pygame.Rect]:

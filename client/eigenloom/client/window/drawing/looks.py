@@ -38,7 +38,7 @@ def draw(widget: Widget, pen: Pen) -> None:
 
 @draw.register
 def _plate(widget: Plate, pen: Pen) -> None:
-    pen.plate(widget.box, widget.colour, widget.radius, widget.border)
+    pen.plate(widget.box, widget.colour, widget.radius, widget.border, hollow=widget.hollow)
 
 
 @draw.register

@@ -101,9 +101,10 @@ def draw_map(
         dot.fill((255, 255, 255, opacity), special_flags=pygame.BLEND_RGBA_MULT)
     # In a fixed order, the last category would bury the others.
     order = np.random.default_rng(0).permutation(len(places))
-    lefts, tops = np.rint(points[order] - side / 2).astype(int).T.tolist()
-    placed = zip(order.tolist(), lefts, tops, strict=True)
-    surface.blits([(dots[colours[column[n]]], (x, y)) for n, x, y in placed], False)
+    corners = zip(*np.rint(points[order] - side / 2).astype(int).T.tolist(), strict=True)
+    dot_of = {value: dots[colour] for value, colour in colours.items()}
+    shuffled = [dot_of[column[n]] for n in order.tolist()]
+    surface.blits(list(zip(shuffled, corners, strict=True)), False)
     return FaceMap((across, up), spans, points, column, legend, pixels_of(surface))
 
 

@@ -20,11 +20,11 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         if checked or interaction.hover == control:
             ring = theme.ACCENT if n == state.desk.active else theme.MUTED_ACCENT
             frame = boxes.picture.inset(-layout.px(4), -layout.px(4))
-            yield Plate(frame, ring if checked else theme.DISABLED, 4)
-            yield Plate(frame.inset(layout.px(2), layout.px(2)), theme.PANEL, 2)
+            yield Plate(frame, ring if checked else theme.DISABLED, 4, hollow=True)
+            yield Plate(frame.inset(layout.px(2), layout.px(2)), theme.PANEL, 2, hollow=True)
         else:
             # A face's background can be the very grey of the stage.
-            yield Plate(boxes.picture.inset(-1, -1), theme.PANEL)
+            yield Plate(boxes.picture.inset(-1, -1), theme.PANEL, hollow=True)
         if state.mode is Mode.MONOCHROME:
             yield from _pan_bars(controller, layout, boxes.picture)
         yield canvas_picture(controller, layout, n)
