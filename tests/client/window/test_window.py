@@ -125,6 +125,12 @@ def test_a_drag_goes_on_without_the_server_and_is_exact_once_it_is_back(
         assert_same_picture(user.image(0), true_picture(model, weights))
 
 
+def test_a_face_in_the_strip_is_chosen_without_waiting_for_the_server(user, models):
+    user.click("thumbnail", 7, wait=False)
+    assert user.state.face.number == 7
+    assert np.allclose(user.state.face.weights, models["paper"].profiles[6])
+
+
 def test_hovering_shows_the_eigenvector(user, models):
     user.point(user.widget("slider", 6).box.centre)
     picture = [widget for widget in user.window.widgets if hasattr(widget, "pixels")][-1]

@@ -98,6 +98,9 @@ class Controller:
 
     def choose_face(self, number: int) -> None:
         state, model, targets = self.state, self.state.model, self.state.targets
+        if (profile := self.enquiries.profiles.known(number)) is not None:
+            self.choose(faces.numbered_face(model, number, profile))
+            return
         self.worker.submit(
             lambda: faces.numbered_face(model, number, model.profile(number)),
             lambda face: state.change(lambda _: face, targets=targets),

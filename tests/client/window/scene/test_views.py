@@ -4,7 +4,7 @@ import shutil
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, cycle
 from types import SimpleNamespace
 
 import numpy as np
@@ -301,7 +301,9 @@ def test_no_view_has_parts_that_overlap_or_leave_the_panel(open_on, model, size)
 
 def test_a_replaced_model_and_a_revoked_token_are_said_and_no_token_shows(served, sit_at, tmp_path):
     def wait_for(words):
-        eventually(lambda: (user.type("f2\n", wait=False), words in " ".join(user.texts))[1])
+        # Choosing the face that is already there asks the server nothing.
+        keys = cycle(["f2\n", "f3\n"])
+        eventually(lambda: (user.type(next(keys), wait=False), words in " ".join(user.texts))[1])
 
     path = served.folder / "replaced.safetensors"
     invitation = invite(served.tokens, "ann", str(served.invitation.address), PLAIN)

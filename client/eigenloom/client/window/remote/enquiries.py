@@ -1,7 +1,7 @@
 """All that the window shows of one model beside its canvases. Each part is fetched on demand."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -11,14 +11,12 @@ from eigenloom.client import Axis, EigenloomError, ModelMismatchError
 from eigenloom.client.window.plots.face_map import Column, FaceMap, colourings, draw_map
 from eigenloom.client.window.remote import photographs, previews
 from eigenloom.client.window.remote.enquiry import Enquiry
+from eigenloom.client.window.remote.profiles import Profiles
 from eigenloom.client.window.remote.worker import Worker
 from eigenloom.client.window.state.choices import HIDDEN, NOISE
 from eigenloom.client.window.state.examinations import Damage, Examination, Recollection
 from eigenloom.client.window.state.sliders import AXES_PER_PAGE, Slider
 from eigenloom.client.window.state.work import State
-
-_PROFILE_BYTES_KEPT = 128 << 20  # more than this are fetched again for each new plane
-_PROFILES_AT_ONCE = 2000
 
 _MapQuestion = tuple[Slider, Slider, str, tuple[int, int], float]
 
@@ -28,7 +26,8 @@ class Enquiries:
         self, state: State, wake: Callable[[], None], failed: Callable[[str], None]
     ) -> None:
         model = state.model
-        self.faces = previews.face_previews(model, wake)
+        self.profiles = Profiles(model)
+        self.faces = previews.face_previews(model, self.profiles, wake)
         self.eigenvectors = previews.eigenvector_previews(model, wake)
         self.lines = previews.line_previews(model, wake)
         self.colourings: dict[str, Column] = {}
@@ -39,7 +38,6 @@ class Enquiries:
         self._axes: Enquiry[str, Axis] = Enquiry(model.axis, worker, 4 * AXES_PER_PAGE)
         self._maps = Enquiry(self._ask_map, worker, 4)
         self._recalls = Enquiry(self._ask_recall, worker, 8)
-        self._kept_profiles: Floats | None = None
         self._left_out: dict[int, dict[str, int]] = {}
         self._places = lru_cache(maxsize=2)(self._place_faces)
 
@@ -136,19 +134,7 @@ class Enquiries:
         """Return the (faces, 2) readings of two sliders, in SD."""
         # In the profiles' own precision, or numpy would copy them all.
         directions = np.transpose([slider.direction for slider in sliders]).astype(np.float32)
-        parts = [profiles @ directions for profiles in self._profiles()]
+        parts = [profiles @ directions for profiles in self.profiles.fetch_all()]
         averages, deviations = np.transpose([(s.average, s.deviation) for s in sliders])
         places: Floats = (np.concatenate(parts) - averages) / deviations
         return places
-
-    def _profiles(self) -> Iterator[Floats]:
-        """Yield the (n, rank) profiles of all the faces, in parts if they are too many to keep."""
-        model = self._state.model
-        numbers = range(1, len(model.faces) + 1)
-        if 4 * model.rank * len(numbers) > _PROFILE_BYTES_KEPT:
-            for first in range(0, len(numbers), _PROFILES_AT_ONCE):
-                yield model.profiles(numbers[first : first + _PROFILES_AT_ONCE])
-            return
-        if self._kept_profiles is None:
-            self._kept_profiles = model.profiles()
-        yield self._kept_profiles

@@ -10,6 +10,7 @@ import numpy as np
 
 from eigenloom.arrays import Pixels
 from eigenloom.client import Model
+from eigenloom.client.window.remote.profiles import Profiles
 from eigenloom.client.window.remote.worker import RETRY_S, Worker
 from eigenloom.client.window.state.sliders import LineSlider
 
@@ -53,9 +54,9 @@ class Previews(Generic[Subject]):
         self._retry_at_s = time.monotonic() + RETRY_S
 
 
-def face_previews(model: Model, wake: Callable[[], None]) -> Previews[int]:
+def face_previews(model: Model, profiles: Profiles, wake: Callable[[], None]) -> Previews[int]:
     def fetch(numbers: list[int], height: int) -> Pixels:
-        return model.thumbnails(model.profiles(numbers), height=height)
+        return model.thumbnails(profiles.fetch(numbers), height=height)
 
     return Previews(fetch, wake)
 
