@@ -1,6 +1,8 @@
 """What the `eigenloom` and `eigenloom-server` programs share: dispatch and one-line errors."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -52,6 +54,8 @@ def run_program(name: str, summary: str, package: str, argv: Sequence[str] | Non
         if isinstance(stream, io.TextIOWrapper):
             # Names may not fit the console's encoding.
             stream.reconfigure(errors="backslashreplace")
+    # Python's last search for garbage, among all that NumPy and OpenCV made, takes 0.1 s.
+    atexit.register(gc.freeze)
     arguments = _parsed(name, summary, package, sys.argv[1:] if argv is None else argv)
     try:
         arguments.run(arguments)

@@ -1,5 +1,6 @@
 """A progress bar, shown only on a terminal, and only once the program has kept its user waiting."""
 
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -11,6 +12,9 @@ _QUIET_UNTIL = time.monotonic() + 0.5
 
 
 def progress(steps: Iterable[Step], stage: str, total: int, unit: str) -> Iterator[Step]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield from steps
+        return
     remaining, done = iter(steps), 0
     if time.monotonic() < _QUIET_UNTIL:
         for step in remaining:
@@ -22,6 +26,4 @@ def progress(steps: Iterable[Step], stage: str, total: int, unit: str) -> Iterat
             return
     from tqdm import tqdm
 
-    yield from tqdm(
-        remaining, stage, total, leave=False, unit=f" {unit}", initial=done, disable=None
-    )
+    yield from tqdm(remaining, stage, total, leave=False, unit=f" {unit}", initial=done)
