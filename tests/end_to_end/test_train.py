@@ -55,6 +55,7 @@ def test_the_programs_train_on_orl_and_write_its_tables(run, data, orl_faces, ou
     assert list(profiles[11].values())[:4] == ["12", "s2/2", "1", model.hash]
     weights = [[float(row[f"w{number}"]) for number in range(1, 11)] for row in profiles]
     np.testing.assert_allclose(weights, model.space.project(orl_faces), atol=0.02)
+    assert np.array_equal(np.float32(weights), model.profiles)
 
 
 def test_the_options_reach_the_model_and_info_shows_them(train, output, tmp_path, capsys):

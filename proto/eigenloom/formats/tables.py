@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
@@ -142,14 +142,23 @@ def read_table(path: Path, *, header_optional: bool = True) -> Table:
     return Table(columns, rows, lines, sheet.source, path.stem, has_header, sheet.delimiter)
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write CSV, or TSV if `path` says so. No text becomes a formula, and None is left empty."""
+def write_table(
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    weights: Iterable[Sequence[float]] = (),
+) -> None:
+    """Write CSV, or TSV if `path` says so. No text becomes a formula, and None is left empty.
+
+    Each row goes on with one of any float32 `weights`, in the nine digits that keep them exact.
+    """
     if path.suffix.lower() in {".xlsx", ".xls", ".ods"}:
         raise InvalidInputError(f"Tables are written as CSV: name the file {path.stem}.csv.")
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
         writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        for row in chain([columns], rows):
-            writer.writerow([_escaped(cell) if isinstance(cell, str) else cell for cell in row])
+        for row, values in zip_longest(chain([columns], rows), chain([()], weights), fillvalue=()):
+            cells = [_escaped(cell) if isinstance(cell, str) else cell for cell in row]
+            writer.writerow(cells + ("%.9g " * len(values) % tuple(values)).split())
         text.seek(0)
         # Excel garbles accents without a byte-order mark, and simple scripts trip on one.
         encoding = "utf-8" if all(map(str.isascii, text)) else "utf-8-sig"

@@ -68,11 +68,11 @@ def write_eigenvalues(model: FaceModel, path: Path) -> None:
 def write_profiles(model: FaceModel, path: Path) -> None:
     """Write every face's weights, in a table that `eigenloom render --weights` reads."""
     weights = [f"w{number}" for number in range(1, model.space.rank + 1)]
+    columns = ["number", "face", "learned", "model_hash", *weights]
     rows = (
-        [at + 1, name, int(model.learned[at]), model.hash, *model.profiles[at].tolist()]
-        for at, name in enumerate(model.faces)
+        [at + 1, name, int(model.learned[at]), model.hash] for at, name in enumerate(model.faces)
     )
-    write_table(path, ["number", "face", "learned", "model_hash", *weights], rows)
+    write_table(path, columns, rows, (profile.tolist() for profile in model.profiles))
 
 
 def _describe_eigenvectors(model: FaceModel) -> str:
