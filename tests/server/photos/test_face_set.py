@@ -75,6 +75,18 @@ def test_a_photograph_saved_again_as_jpeg_is_a_near_duplicate(person):
     assert "Near duplicates, all kept: 4 ~ copy." in load_faces(person, PhotoOptions("none")).notes
 
 
+def test_a_set_keeps_its_copies_and_where_each_face_lay_in_its_photograph(london, tmp_path):
+    paths = [london[0], london[1], london[0]]
+    for name, path in zip("abc", paths, strict=True):
+        for suffix in (".jpg", ".tem"):
+            shutil.copyfile(path.with_suffix(suffix), tmp_path / f"{name}{suffix}")
+    faces = load_faces(tmp_path, PhotoOptions())
+    assert (faces.copies.identical, faces.copies.near) == ([[0, 2]], [])
+    for framing, path in zip(faces.framings, paths, strict=True):
+        pupils = framing.from_photograph(template(path)[:2])
+        np.testing.assert_allclose(pupils, [[46.5, 99], [104.5, 99]], atol=0.01)
+
+
 def test_only_the_face_with_wrong_eyes_is_an_outlier(london, tmp_path):
     rows = ["name,left_x,left_y,right_x,right_y", "nobody,1,1,9,9"]
     for at, path in enumerate(london[30:45]):

@@ -5,9 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from tqdm import tqdm
-
 from eigenloom.errors import InvalidInputError
+from eigenloom.progress import progress
 from eigenloom.server.photos.files.decoding import UnusableError
 from eigenloom.server.photos.files.listing import Photograph
 from eigenloom.threads import map_ahead
@@ -39,8 +38,7 @@ class Attempts:
 
         cv2.setNumThreads(0)  # every core has a photograph, so its own threads would only compete
         with closing(map_ahead(attempt, photographs, batch=2)) as outcomes:
-            count = len(photographs)
-            for outcome in tqdm(outcomes, stage, count, leave=False, unit=" faces", disable=None):
+            for outcome in progress(outcomes, stage, len(photographs), "faces"):
                 if isinstance(outcome, str):
                     self.causes.append(outcome)
                 else:

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 from eigenloom.formats.files import replacing
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.files.listing import CONTACT_SHEET_MARK
+from eigenloom.threads import map_ahead
 
 MOST_FACES = 600
 _THUMBNAIL = (96, 128)
@@ -34,9 +35,10 @@ def write_contact_sheet(faces: FaceSet, path: Path) -> None:
     draw.text((_GAP, _GAP), _heading(faces, len(shown)), _INK, ImageFont.load_default(14))
     font = ImageFont.load_default(11)
     outliers = set(faces.outliers)
-    for place, index in enumerate(shown):
+    thumbnails = map_ahead(lambda index: _thumbnail(faces, index), shown, batch=16)
+    for place, (index, thumbnail) in enumerate(zip(shown, thumbnails, strict=True)):
         x, y = _GAP + place % columns * across, _HEADING + place // columns * down
-        sheet.paste(_thumbnail(faces, index), (x, y))
+        sheet.paste(thumbnail, (x, y))
         if index in outliers:
             draw.rectangle((x - 3, y - 3, x + width + 2, y + height + 2), outline=_MARK, width=3)
         caption = _caption(index + 1, faces.names[index], font)
@@ -57,7 +59,7 @@ def _thumbnail(faces: FaceSet, index: int) -> Image.Image:
     face = Image.fromarray(faces.pixels[index])
     scale = min(_THUMBNAIL[0] / face.width, _THUMBNAIL[1] / face.height)
     size = (max(round(face.width * scale), 1), max(round(face.height * scale), 1))
-    return face.resize(size, Image.Resampling.HAMMING)
+    return face.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
 
 
 def _heading(faces: FaceSet, shown: int) -> str:

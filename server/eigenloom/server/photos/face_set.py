@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
@@ -28,11 +28,12 @@ from eigenloom.server.photos.framing import (
     HEAD_CROP,
     HEAD_SIZE,
     STANDARD_SIZE,
+    Framing,
     inner_face,
 )
 from eigenloom.server.photos.marking import mark_photographs
 from eigenloom.server.photos.notes import listed, note
-from eigenloom.server.photos.review import review_faces
+from eigenloom.server.photos.review import Copies, review_faces
 
 IN_MEMORY_BYTES = 64 * 2**20  # a larger set is kept in a temporary file
 
@@ -67,6 +68,11 @@ class FaceSet:
     notes: list[str] = field(default_factory=list)  # sentences for the user
     outliers: tuple[int, ...] = ()  # the faces that are unlike the rest, or badly exposed
     landmarks: Floats | None = None  # (n, k, 2) in the pixels, if the options were `shaped`
+    framings: tuple[Framing, ...] = ()  # where each face lies in its photograph, if aligned
+
+    @cached_property
+    def copies(self) -> Copies:
+        return Copies.among(self.pixels)
 
 
 def load_faces(source: Path, options: PhotoOptions) -> FaceSet:
@@ -95,7 +101,7 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
         work = partial(_face_by_eyes, preparation=preparation, eyes=eyes)
 
     shapes: dict[Photograph, tuple[int, ...]] = {}
-    searched, points, face_sized = [], [], False
+    searched, points, framings, face_sized = [], [], [], False
     with (
         tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as store,
         closing(attempts.map("Preparing", work, photographs)) as results,
@@ -104,6 +110,8 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
             shapes[photograph] = face.pixels.shape
             store.write(face.pixels.tobytes())
             face_sized |= face.was_face_sized
+            if face.framing is not None:
+                framings.append(face.framing)
             if face.points is not None:
                 points.append(face.points)
             if face.eyes_were_found:
@@ -115,10 +123,14 @@ def load_listed(listing: Listing, options: PhotoOptions) -> FaceSet:
     names = tuple(photograph.name for photograph in shapes)
     inner = inner_face(preparation.size, options.crop) if options.align == "auto" else inner_face()
     doubts, outliers = review_faces(names, pixels, inner, options.levels)
-    notes += _notes_on_found_eyes(searched, options.eyes) + doubts
+    notes += _notes_on_found_eyes(searched, options.eyes)
     preparation = replace(preparation, size=(shape[1], shape[0]), had_face_sized=face_sized)
     landmarks = np.array(points, np.float32) if points else None
-    return FaceSet(names, pixels, preparation, listing.credit, notes, outliers, landmarks)
+    faces = FaceSet(
+        names, pixels, preparation, listing.credit, notes, outliers, landmarks, tuple(framings)
+    )
+    faces.notes.extend(faces.copies.notes(names) + doubts)
+    return faces
 
 
 def foresee_shape(listing: Listing, options: PhotoOptions) -> tuple[int, ...] | None:

@@ -19,6 +19,7 @@ _AGREEMENT = 0.08  # of the eye distance; London's files are within 0.02 of the 
 # The quick look at given pupils. Lengths are in pixels of a cut-out in which they are 40 apart.
 _APART, _TO_WHITE, _TO_CHEEK = 40, 5, 10
 _NEAR, _FAR = 2, 14  # how far from its given place a pupil may be, and how far rivals are sought
+_IS_NEAR = np.hypot(*np.mgrid[-_FAR : _FAR + 1, -_FAR : _FAR + 1]) <= _NEAR
 _LEAST_DARKNESS = 0.7  # of a pupil, in log brightness below its whites and its cheek together
 _OF_THE_DARKEST = 0.85
 
@@ -87,21 +88,18 @@ def _look_like_pupils(eyes: Floats, picture: Picture) -> bool:
     side, margin = 2 * _FAR + 1, _TO_CHEEK
     size = (_APART + side + 2 * margin, side + 2 * margin)
     band = Framing((left + right) / 2, (right - left) / _APART, size).cut(picture)
-    grey = np.atleast_3d(band).mean(axis=2, dtype=np.float32)
+    grey = band.mean(axis=2, dtype=np.float32) if band.ndim == 3 else band.astype(np.float32)
     shades = np.log(cv2.blur(grey, (3, 3)) + 8)
 
     def around(x: int, y: int = 0) -> Floats:
-        """Return the (side, side) shades about a place, which is counted from the left pupil."""
-        return np.asarray(shades[margin + y :, margin + x :][:side, :side])
+        """Return the shades this far from every place that either pupil may have."""
+        return np.asarray(shades[margin + y :, margin + x :][:side, : _APART + side])
 
-    def darkness(x: int) -> Floats:
-        """Brows, lids and corners are dark too, but have no white on either side."""
-        whites = np.minimum(around(x - _TO_WHITE), around(x + _TO_WHITE))
-        return np.asarray(whites + around(x, _TO_CHEEK) - 2 * around(x))
-
-    both = np.minimum(darkness(0), darkness(_APART))
-    here = both[np.hypot(*np.indices(both.shape) - _FAR) <= _NEAR].max()
-    return bool(here > max(_LEAST_DARKNESS, _OF_THE_DARKEST * both.max()))
+    # Brows, lids and corners are dark too, but have no white on either side.
+    whites = np.minimum(around(-_TO_WHITE), around(_TO_WHITE))
+    darkness = whites + around(0, _TO_CHEEK) - 2 * around(0)
+    both = np.minimum(darkness[:, :side], darkness[:, _APART:])
+    return bool(both[_IS_NEAR].max() > max(_LEAST_DARKNESS, _OF_THE_DARKEST * both.max()))
 
 
 def _stated(eyes: Floats) -> str:

@@ -70,16 +70,15 @@ def read_landmarks(content: bytes) -> Landmarks:
     """Read a .tem or a .pts file, whichever `content` is."""
     # All that counts is ASCII, so byte-order marks and UTF-16's padding can simply go.
     text = content.decode("ascii", "ignore").replace("\0", "").replace(",", ".")
-    lines = [line.split() for line in text.splitlines()]
-    lines = [line for line in lines if line and not line[0].startswith(("#", "//"))]
+    stripped = map(str.strip, text.splitlines())
+    lines = [line for line in stripped if line and not line.startswith(("#", "//"))]
     try:
-        if ["{"] in lines:
-            header = " ".join(word for line in lines[: lines.index(["{"])] for word in line)
-            count = int(header.rpartition(":")[2])
+        if "{" in lines:
+            count = int(" ".join(lines[: lines.index("{")]).rpartition(":")[2])
             # These files count pixels from 1, at their middles.
-            return Landmarks(_points(lines[lines.index(["{"]) + 1 :], count) - 0.5)
-        (count,) = map(int, lines[0])
-        rest = [word for line in lines[count + 1 :] for word in line]
+            return Landmarks(_points(lines[lines.index("{") + 1 :], count) - 0.5)
+        count = int(lines[0])
+        rest = " ".join(lines[count + 1 :]).split()
         return Landmarks(_points(lines[1:], count), _contours(rest, count))
     except (ValueError, IndexError):
         raise LandmarkFileError(
@@ -96,9 +95,11 @@ def tem_text(landmarks: Landmarks) -> str:
     return "\n".join(rows) + "\n"
 
 
-def _points(lines: list[list[str]], count: int) -> Floats:
-    points = np.array([line[:2] for line in lines[:count]], float)
-    if points.shape != (count, 2) or not np.isfinite(points).all():
+def _points(lines: list[str], count: int) -> Floats:
+    if not 0 < count <= len(lines):
+        raise ValueError
+    points = np.loadtxt(lines[:count], comments=None, usecols=(0, 1), ndmin=2)
+    if not np.isfinite(points).all():
         raise ValueError
     return points
 
