@@ -114,6 +114,13 @@ def test_a_face_is_the_same_alone_in_a_batch_on_threads_and_by_steps(model):
         np.testing.assert_allclose(batched, expected.clip(0, 255), atol=0.51)
 
 
+def test_the_gram_matrix_of_unwarped_faces_is_that_of_their_features(sets):
+    _, faces, model = sets["neutral_front"]
+    features = model.space.features(faces.pixels, faces.landmarks).astype(float)
+    gram = model.space.gram(list(map(model.space.unwarped, faces.pixels, faces.landmarks)))
+    np.testing.assert_allclose(gram, features @ features.T, atol=1e-5 * gram.max())
+
+
 def test_a_shape_eigenvector_is_shown_by_the_edges_that_it_moves(model):
     unit = np.eye(14, dtype=np.float32)[0]
     shown = picture(model, unit, stretch=True)

@@ -1,30 +1,27 @@
 """From a set of faces to a model: where `photos` meets `space`."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
+from eigenloom.progress import progress
 from eigenloom.server.photos.contact_sheet import write_contact_sheet
 from eigenloom.server.photos.face_set import FaceSet, PhotoOptions, foresee_shape
 from eigenloom.server.photos.files.listing import list_photographs
 from eigenloom.server.photos.labelled_set import load_labelled
 from eigenloom.server.photos.labels.labelling import Labelling
-from eigenloom.server.space.fitting.blocks import Workers
+from eigenloom.server.space.fitting.blocks import FEW_FACES, Workers
 from eigenloom.server.space.fitting.fit import check_job, check_options, fit_model
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.model_file import save_model
 from eigenloom.server.space.science.calibration import calibrate
-
-# So few faces make many short products. BLAS's threads gain little on those, and on a busy machine
-# they spin for several times as long as the work takes.
-_MOST_FOR_ONE_THREAD = 128
+from eigenloom.server.space.space import Unwarped
 
 
 @dataclass(frozen=True)
@@ -74,15 +71,17 @@ def train(
 ) -> FaceModel:
     """Fit a model that keeps the faces' preparation, credit, persons and labels."""
     labelling = labelling or Labelling()
-    with threadpool_limits(1 if len(faces.names) <= _MOST_FOR_ONE_THREAD else None):
-        model = replace(
-            _fit(faces, options, workers),
-            preparation=faces.preparation.to_json(),
-            persons=labelling.persons,
-            labels=labelling.labels,
-            credit=faces.credit,
-        )
-        return replace(model, thresholds=calibrate(model, faces.pixels, faces.landmarks))
+    with threadpool_limits(1 if len(faces.names) <= FEW_FACES else None):
+        model, unwarped = _fit(faces, options, workers)
+    model = replace(
+        model,
+        preparation=faces.preparation.to_json(),
+        persons=labelling.persons,
+        labels=labelling.labels,
+        credit=faces.credit,
+    )
+    with threadpool_limits(1):  # its small refits run side by side
+        return replace(model, thresholds=calibrate(model, faces.pixels, unwarped))
 
 
 def save_with_contact_sheet(model: FaceModel, faces: FaceSet, path: Path) -> Path:
@@ -95,27 +94,26 @@ def save_with_contact_sheet(model: FaceModel, faces: FaceSet, path: Path) -> Pat
     return sheet
 
 
-def _fit(faces: FaceSet, options: TrainingOptions, workers: Workers | None) -> FaceModel:
+def _fit(
+    faces: FaceSet, options: TrainingOptions, workers: Workers | None
+) -> tuple[FaceModel, list[Unwarped] | None]:
     if options.method != "shape" or faces.landmarks is None:
-        return fit_model(faces.pixels, faces.names, **vars(options), workers=workers)
-    from eigenloom.server.space.fitting.shape_fit import fit_shape_model
+        return fit_model(faces.pixels, faces.names, **vars(options), workers=workers), None
+    from eigenloom.server.space.fitting.shape_fit import fit_and_unwarp
 
     options.check(len(faces.names), faces.pixels.shape[1:])
     chosen = {name: value for name, value in vars(options).items() if name != "method"}
-    return fit_shape_model(faces.pixels, faces.landmarks, faces.names, **chosen, workers=workers)
+    return fit_and_unwarp(faces.pixels, faces.landmarks, faces.names, **chosen, workers=workers)
 
 
 @contextmanager
 def open_workers(scheduler: str | None) -> Iterator[Workers]:
     """Yield this process, or a Dask scheduler's workers, with progress bars on a terminal."""
+    bar = partial(progress, unit="blocks")
     if scheduler is None:
-        yield Workers(_progress_bar)
+        yield Workers(bar)
         return
     from eigenloom.server.space.fitting.cluster import connect_workers
 
-    with connect_workers(scheduler, _progress_bar) as workers:
+    with connect_workers(scheduler, bar) as workers:
         yield workers
-
-
-def _progress_bar(steps: Iterator[Any], stage: str, total: int) -> Iterable[Any]:
-    return tqdm(steps, stage, total, leave=False, unit=" blocks", disable=None)

@@ -4,6 +4,7 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
+from eigenloom.allocator import keep_freed_memory
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.commands.label_options import add_label_arguments
 from eigenloom.server.commands.photo_options import add_photo_arguments, photo_options_from
@@ -59,6 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     from eigenloom.server.description import describe_training
     from eigenloom.server.space.model_file import check_destination
 
+    keep_freed_memory()
     options = training.TrainingOptions(
         **{each.name: getattr(arguments, each.name) for each in fields(training.TrainingOptions)}
     )

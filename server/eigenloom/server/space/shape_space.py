@@ -76,6 +76,11 @@ class ShapeSpace(Space):
         shapes = [self.shapes.project(self._checked(face.landmarks)[None]) for face in faces]
         return np.hstack([np.vstack(shapes), self.textures.project_each(faces)])
 
+    def gram(self, faces: Sequence[Unwarped]) -> Floats:
+        points = np.array([self._checked(face.landmarks) for face in faces])
+        offsets = self.shapes.features(points).astype(float) / self.shapes.gain
+        return np.asarray(offsets @ offsets.T + self.textures.gram(faces))
+
     def features_of(self, weights: Floats) -> Floats:
         offsets = self.shapes.features_of(weights[:, self.warping] / self.shapes.gain)
         return np.hstack([offsets, self.textures.features_of(weights[:, self.shapes.rank :])])

@@ -85,6 +85,10 @@ class Space(ABC):
         """Return the (n, rank) weights of a few faces, each to the bit as if alone."""
 
     @abstractmethod
+    def gram(self, faces: Sequence[Unwarped]) -> Floats:
+        """Return the (n, n) float64 dot products of some faces' `features`, in little memory."""
+
+    @abstractmethod
     def features_of(self, weights: Floats) -> Floats:
         """Return the (n, d) `features` that (n, rank) weights account for."""
 

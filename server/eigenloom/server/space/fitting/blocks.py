@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenloom.arrays import Floats, Pixels
+from eigenloom.threads import map_ahead
 
 Rows: TypeAlias = Pixels | Floats
 """An (n, d) matrix with one face in each row."""
@@ -21,6 +22,10 @@ Progress: TypeAlias = Callable[[Iterator[Any], str, int], Iterable[Any]]
 Result = TypeVar("Result")
 
 BLOCK_VALUES = 1 << 25
+
+FEW_FACES = 128
+"""So few make many short products. BLAS's threads gain little on those, and on a busy machine they
+spin for several times as long as the work takes."""
 
 _TILE_WIDTH = 4096
 _MID_GREY = 128
@@ -59,7 +64,7 @@ class Blocks:
 
 
 class Workers:
-    """Runs block functions in this process, where BLAS spreads each over every core."""
+    """Runs block functions in this process: each on every core or, for few faces, side by side."""
 
     def __init__(self, progress: Progress | None = None) -> None:
         self._progress = progress
@@ -85,6 +90,8 @@ class Workers:
     def _results(
         self, function: Callable[..., Result], blocks: Blocks, shared: tuple[Any, ...]
     ) -> Iterator[Result]:
+        if blocks.shape[0] <= FEW_FACES and len(blocks.spans) > 1:
+            return map_ahead(lambda block: function(block, *shared), blocks)
         return (function(block, *shared) for block in blocks)
 
 

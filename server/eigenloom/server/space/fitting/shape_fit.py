@@ -4,6 +4,7 @@ import math
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which can be limited only once loaded)
@@ -17,6 +18,7 @@ from eigenloom.server.space.fitting.decomposition import decompose
 from eigenloom.server.space.fitting.fit import choose_learned, deviations_of, fit_model
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.shape_space import ShapeSpace
+from eigenloom.server.space.space import Unwarped
 from eigenloom.server.space.triangulation import Triangulation
 from eigenloom.threads import map_ahead
 
@@ -24,6 +26,13 @@ _LEAST_VARIANCE = 1e-6  # of the landmarks, in square pixels
 
 
 def fit_shape_model(
+    pixels: Pixels, landmarks: Floats, names: Sequence[str], **options: Any
+) -> FaceModel:
+    """As `fit_and_unwarp`, for the model alone."""
+    return fit_and_unwarp(pixels, landmarks, names, **options)[0]
+
+
+def fit_and_unwarp(
     pixels: Pixels,
     landmarks: Floats,
     names: Sequence[str],
@@ -33,8 +42,8 @@ def fit_shape_model(
     components: int | None = None,
     variance: float | None = None,
     workers: Workers | None = None,
-) -> FaceModel:
-    """Fit a model to (n, H, W[, 3]) faces and the (n, k, 2) landmarks in them.
+) -> tuple[FaceModel, list[Unwarped]]:
+    """Fit a model to (n, H, W[, 3]) faces and their (n, k, 2) landmarks. Give their textures too.
 
     The options are `fit_model`'s. `variance` is kept of the shapes and of the textures alike, and
     `components` counts both kinds together.
@@ -72,7 +81,7 @@ def fit_shape_model(
     )
     textures = replace(textures, eigenvectors=textures.eigenvectors[:texture_rank])
     profiles = np.hstack([shapes.project(landmarks), by_texture.profiles[:, :texture_rank]])
-    return replace(
+    model = replace(
         by_texture,
         method="shape",
         space=ShapeSpace(textures.shape, shapes, textures, triangulation),
@@ -83,6 +92,7 @@ def fit_shape_model(
         deviations=deviations_of(profiles[learned]),
         training={**by_texture.training, "components": components},
     )
+    return model, list(map(Unwarped, warped, landmarks))
 
 
 def _textures(pixels: Pixels, offsets: Floats, triangulation: Triangulation) -> Pixels:

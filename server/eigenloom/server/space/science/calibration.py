@@ -12,7 +12,7 @@ from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science.codes import Codes, Indices, Marks, codes_of, renumbered
 from eigenloom.server.space.science.contrast import contrast
 from eigenloom.server.space.science.refit import refit
-from eigenloom.server.space.space import Space
+from eigenloom.server.space.space import Unwarped
 from eigenloom.threads import map_ahead
 
 FORMAT_VERSION = 1
@@ -41,13 +41,16 @@ class _Sample:
     complete: bool  # the model kept every eigenvector
 
 
-def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) -> dict[str, Any]:
+def calibrate(
+    model: FaceModel, faces: Pixels, unwarped: Sequence[Unwarped] | None = None
+) -> dict[str, Any]:
     """Return thresholds and their rates as JSON.
 
-    It takes all the model's (n, *shape) faces, and their (n, k, 2) landmarks if it has any.
+    It takes all the model's (n, *shape) faces, and for a shape model the same `unwarped`.
     """
     random, persons = np.random.default_rng(0), codes_of(model.persons or model.faces)
-    sample = _sample(model, faces, landmarks, persons, random)
+    unwarped = unwarped or [model.space.unwarped(face, None) for face in faces]
+    sample = _sample(model, unwarped, persons, random)
     outside, as_stranger = _held_out(sample, sample.folds)
     if len(outside) >= _FEWEST_TO_EXTRAPOLATE:
         outside *= _shrinkage(sample, outside, int(model.learned.sum()), random)
@@ -87,11 +90,7 @@ def calibrate(model: FaceModel, faces: Pixels, landmarks: Floats | None = None) 
 
 
 def _sample(
-    model: FaceModel,
-    faces: Pixels,
-    landmarks: Floats | None,
-    persons: Codes,
-    random: np.random.Generator,
+    model: FaceModel, faces: Sequence[Unwarped], persons: Codes, random: np.random.Generator
 ) -> _Sample:
     space = model.space
     complete = bool(model.eigenvalues.sum() >= model.eigenvalue_total * (1 - 1e-9))
@@ -103,7 +102,7 @@ def _sample(
     grams = [(weights[:, part] @ weights[:, part].T, len(part)) for part in parts]
     left = np.zeros((len(indices), len(indices)))
     if not complete:
-        left = _gram(space, faces, landmarks, indices) - weights @ weights.T
+        left = space.gram([faces[index] for index in indices]) / space.size - weights @ weights.T
         grams[-1] = grams[-1][0] + left, grams[-1][1]
     # To the test of a face, the hard case is a person whom the model has never seen.
     groups = persons[indices] if len(set(persons[indices])) > 1 else indices
@@ -161,20 +160,6 @@ def _in_levels(model: FaceModel, indices: Indices) -> Floats:
     return model.profiles[indices] * np.float64(model.space.gain / math.sqrt(model.space.size))
 
 
-def _gram(space: Space, faces: Pixels, landmarks: Floats | None, indices: Indices) -> Floats:
-    """Return the (n, n) mean products of some faces' features."""
-
-    def row(index: int) -> Floats:
-        at = slice(index, index + 1)
-        return space.features(faces[at], None if landmarks is None else landmarks[at])
-
-    features = np.empty((len(indices), row(indices[0]).size), np.float32)
-    for place, values in enumerate(map_ahead(row, indices.tolist(), batch=8)):
-        features[place] = values
-    # The weights beside it are float32 too, and only its largest eigenvalues are used.
-    return np.asarray(features @ features.T, np.float64) / space.size
-
-
 def _held_out(sample: _Sample, folds: Codes, among: Marks | bool = True) -> tuple[Floats, Floats]:
     """Refit without each of the (n,) folds.
 
@@ -183,7 +168,8 @@ def _held_out(sample: _Sample, folds: Codes, among: Marks | bool = True) -> tupl
     are learned.
     """
     outside, between = np.empty(len(folds)), np.full((len(folds), len(folds)), np.inf)
-    for fold in set(folds):
+
+    def hold_out(fold: int) -> None:
         test, train = folds == fold, (folds != fold) & among
         if not train.any():
             train = ~test
@@ -196,6 +182,8 @@ def _held_out(sample: _Sample, folds: Codes, among: Marks | bool = True) -> tupl
         outside[test] = np.sqrt(squares)
         within = _squared_distances(weights[test], weights[train])
         between[np.ix_(test, train)] = np.sqrt(within + squares[:, None])
+
+    list(map_ahead(hold_out, set(folds)))
     return outside, between
 
 
