@@ -12,6 +12,7 @@ from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import EigenloomError, InvalidInputError, ModelMismatchError
 from eigenloom.formats import png
 from eigenloom.formats.files import PICTURE_SUFFIXES, replacing
+from eigenloom.formats.json_text import with_weights
 from eigenloom.formats.tables import Table, read_table, write_table
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire.weights import Tone, checked, pack_tone
@@ -38,10 +39,9 @@ def write_png(
         "model": model.name,
         "model_hash": model.hash,
         "tone": tone,
-        "weights": weights.tolist(),
     }
     with replacing(path) as partial:
-        partial.write_bytes(png.encode(image, json.dumps(facts)))
+        partial.write_bytes(png.encode(image, with_weights(facts, weights)))
 
 
 def write_rows(path: Path, names: Sequence[str], weights: Floats, model_hash: str) -> None:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from eigenloom.client import Axis, Model
-from eigenloom.client.experiments.stored import Format, as_json
+from eigenloom.client.experiments.stored import Format
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 from eigenloom.formats.files import replacing
+from eigenloom.formats.json_text import as_json
 from eigenloom.wire.weights import checked_vector
 
 AxisReference: TypeAlias = Axis | str | os.PathLike[str]

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from eigenloom.client.experiments.stimuli.design import Stimulus
 from eigenloom.client.experiments.stimuli.manifest import Entry
-from eigenloom.client.experiments.stored import as_json
+from eigenloom.formats.json_text import as_json
 from eigenloom.formats.tables import write_table
 
 CSV = "conditions.csv"

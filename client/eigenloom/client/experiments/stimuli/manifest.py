@@ -1,12 +1,10 @@
 """manifest.json: all that is needed to make a set again."""
 
 import hashlib
-import json
 import platform
 import re
 from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TextIO
@@ -19,8 +17,9 @@ from eigenloom.client.experiments.settings import from_table
 from eigenloom.client.experiments.stimuli.design import Design
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.matching import Achieved, Levelling
-from eigenloom.client.experiments.stored import Format, as_json, with_arrays
+from eigenloom.client.experiments.stored import Format
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.json_text import as_json, with_weights
 
 NAME = "manifest.json"
 IMAGES = "images"
@@ -92,7 +91,7 @@ class ManifestWriter:
             "gain": achieved.levelling.gain,
             "offset": achieved.levelling.offset,
         }
-        self._file.write(self._separator + with_arrays(facts, "weights", entry.weights))
+        self._file.write(self._separator + with_weights(facts, entry.weights))
         self._separator = ",\n"
 
     def end(self, others: list[Path]) -> None:
@@ -113,9 +112,7 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / NAME
     if not path.is_file():
         raise InvalidInputError(f"{folder} is not a set of stimuli: it has no {NAME}.")
-    with _FORMAT.reading(
-        path, path.read_bytes(), partial(json.loads, object_hook=_as_entry)
-    ) as facts:
+    with _FORMAT.reading(path, path.read_bytes(), object_hook=_as_entry) as facts:
         entries, digests = list(facts["stimuli"]), dict(facts["sha256"])
         if not entries or not all(isinstance(entry, Entry) for entry in entries):
             raise InvalidInputError("its stimuli lack weights")

@@ -11,7 +11,6 @@ from typing import Any, BinaryIO
 import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
-from eigenloom.client.experiments.stored import as_json
 from eigenloom.client.experiments.studies.pooling import check_alike, difference
 from eigenloom.client.experiments.studies.records import (
     Entry,
@@ -25,6 +24,7 @@ from eigenloom.client.experiments.studies.records import (
 from eigenloom.client.experiments.studies.trials import Answer, Trial
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 from eigenloom.formats.files import replacing
+from eigenloom.formats.json_text import as_json
 
 _LOCKS = ".locks"
 

@@ -3,24 +3,24 @@
 The first line is the header. Then comes a line for each sitting and one for each trial.
 """
 
+import json
 import os
 import re
-from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
 from eigenloom.client.experiments.settings import Rule, check, whole
-from eigenloom.client.experiments.stored import DAMAGE, Format, with_arrays
+from eigenloom.client.experiments.stored import DAMAGE, Format
 from eigenloom.client.experiments.studies.materials import Materials
 from eigenloom.client.experiments.studies.study import Study
 from eigenloom.client.experiments.studies.trials import Answer, Course, Trial
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.files import in_natural_order
+from eigenloom.formats.json_text import with_arrays, with_weights
 
 _FORMAT = Format("eigenloom record", 1, "a record of a study", "Move it out of the folder.")
 _PARTICIPANT = Rule(
@@ -136,7 +136,7 @@ def trial_line(header: Header, entry: Entry) -> str:
         **vars(entry.answer),
         "model_hash": header.model_hash,
     }
-    return with_arrays(facts, "weights", trial.weights)
+    return with_weights(facts, trial.weights)
 
 
 def read_record(path: str | os.PathLike[str], *, most_trials: int | None = None) -> Record:
@@ -149,7 +149,7 @@ def read_record(path: str | os.PathLike[str], *, most_trials: int | None = None)
                 break
             try:
                 if line.strip():
-                    _take(record, orjson.loads(line))
+                    _take(record, json.loads(line))
             except DAMAGE:
                 if not line.endswith(b"\n"):
                     break
@@ -181,7 +181,7 @@ def record_paths(folder: Path) -> list[Path]:
 
 
 def _header(line: bytes, path: Path) -> Header:
-    with _FORMAT.reading(path, line.removeprefix(BOM_UTF8), orjson.loads) as facts:
+    with _FORMAT.reading(path, line) as facts:
         materials = {key: np.array(values) for key, values in facts.pop("materials").items()}
         return Header(**facts, materials=materials)
 

@@ -19,10 +19,11 @@ from eigenloom.client import Axis, Model
 from eigenloom.client.experiments import sheets
 from eigenloom.client.experiments.folders import names_in, staged
 from eigenloom.client.experiments.stimuli.axis_file import save_axis
-from eigenloom.client.experiments.stored import Format, as_json
+from eigenloom.client.experiments.stored import Format
 from eigenloom.client.experiments.studies.records import Record
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats import png
+from eigenloom.formats.json_text import as_json
 from eigenloom.formats.tables import write_table
 from eigenloom.threads import CORES, map_ahead
 

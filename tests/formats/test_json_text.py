@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from eigenloom.client.experiments.stored import with_arrays
+from eigenloom.formats.json_text import with_arrays, with_weights
 
 
 @given(
@@ -22,3 +22,9 @@ def test_arrays_are_ascii_that_the_standard_library_reads_back_exactly(weights, 
     assert facts["name"] == name
     for key, array in given.items():
         assert np.array_equal(np.array(facts["materials"][key], array.dtype), array)
+
+
+@given(arrays(np.float32, (2, 3), elements={"allow_nan": False, "allow_infinity": False}))
+def test_nine_digits_give_weights_back_exactly(weights):
+    facts = json.loads(with_weights({"tone": "natural"}, weights))
+    assert np.array_equal(np.array(facts["weights"], np.float32), weights)
