@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.client.experiments.studies.analysis.psychometric import QUARTILE
+from eigenloom.client.experiments.studies.blas import one_blas_thread
 from eigenloom.client.experiments.studies.materials import Materials, Source
 from eigenloom.client.experiments.studies.observers import Judge, Program
 from eigenloom.client.experiments.studies.pictures import Studio
@@ -113,7 +114,8 @@ class SimulatedObserver(Program):
         slopes /= 2
         wanted = (template - base)[varied] * deviations
         wanted /= _nonzero(np.linalg.norm(wanted))
-        field = np.linalg.lstsq(slopes @ slopes.T, wanted, rcond=None)[0] @ slopes
+        with one_blas_thread():
+            field = np.linalg.lstsq(slopes @ slopes.T, wanted, rcond=None)[0] @ slopes
         # A pair's judgements differ by an SD of 2, and their two noises by sqrt(2) times each's.
         noise = self._noise * np.sqrt(2)
         return Mind(lambda each: _response(_retinal(each), field), noise, {"template": template})
@@ -154,8 +156,7 @@ def _retinal(picture: Pixels) -> Pixels:
 
 
 def _response(retinal: Pixels, field: Floats) -> float:
-    # BLAS would start threads, which go on spinning while a server on this machine needs the cores.
-    return float(np.einsum("n,n", retinal.astype(float), field))
+    return float(np.einsum("n,n", retinal.astype(float), field))  # without BLAS's threads
 
 
 def _nonzero(spread: Any) -> float:

@@ -1,5 +1,6 @@
 """Each run's composite and, where the target is known, how near it came."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -93,8 +94,8 @@ def _drawn(model: Model, replayed: tuple[Record, list[Floats]]) -> Run:
 
 
 def _distance(picture: Pixels, wanted: Pixels) -> float:
-    difference = np.subtract(picture, wanted, dtype=np.float32)
-    return float(np.linalg.norm(difference)) / float(wanted.size**0.5)
+    difference = np.subtract(picture, wanted, dtype=np.int32).ravel()
+    return math.sqrt(np.einsum("n,n", difference, difference, dtype=np.int64) / wanted.size)
 
 
 def _add_progress(findings: Findings, curves: Sequence[tuple[Record, Floats]], rounds: int) -> None:

@@ -28,21 +28,22 @@ class _Plane:
     shift: float = 0.0  # the factor's mean times its precision
 
     def weigh(self, mean: float, variance: float) -> tuple[float, float]:
-        """Refit the factor to the belief along the normal, and return the change in its terms."""
+        """Refit the factor to the belief along the normal, and return what that adds to each."""
         # The belief without this plane's factor, and then with the plane itself.
-        old_precision, old_shift = 1.0 / variance, mean / variance
-        cavity_variance = 1.0 / (old_precision - self.precision)
-        cavity_mean = cavity_variance * (old_shift - self.shift)
+        cavity_precision = 1.0 / variance - self.precision
+        cavity_shift = mean / variance - self.shift
+        cavity_mean, cavity_variance = cavity_shift / cavity_precision, 1.0 / cavity_precision
         spread = math.sqrt(cavity_variance + self.noise)
-        if (z := (cavity_mean - self.offset) / spread) < -30.0:
+        z = (cavity_mean - self.offset) / spread
+        if z < -30.0:
             z = -30.0
-        hazard = _ROOT_TWO_OVER_PI * math.exp(-z * z / 2.0) / math.erfc(-z / _ROOT_TWO)
-        new_mean = cavity_mean + cavity_variance * hazard / spread
-        new_variance = cavity_variance - (cavity_variance / spread) ** 2.0 * hazard * (z + hazard)
-        precision, shift = 1.0 / new_variance - old_precision, new_mean / new_variance - old_shift
-        self.precision += precision
-        self.shift += shift
-        return precision, shift
+        hazard = _ROOT_TWO_OVER_PI * math.exp(-0.5 * z * z) / math.erfc(-z / _ROOT_TWO)
+        reach = cavity_variance / spread
+        new_mean = cavity_mean + reach * hazard
+        new_variance = cavity_variance - reach * reach * hazard * (z + hazard)
+        self.precision = 1.0 / new_variance - cavity_precision
+        self.shift = new_mean / new_variance - cavity_shift
+        return new_mean - mean, new_variance - variance
 
 
 class Belief:
@@ -57,41 +58,40 @@ class Belief:
         """Faces are measured from the average, on eigenvectors with these (m,) deviations."""
         self.mean: Floats = np.zeros(len(deviations))
         self.covariance: Floats = np.diag(deviations**2)
-        self._finest = _FINEST**2 * self.covariance
+        self._finest = (_FINEST * deviations) ** 2
         self._planes: list[_Plane] = []
 
     def prefer(self, chosen: Floats, others: Floats) -> None:
         """Learn that the (m,) face `chosen` is nearer to the target than (k, m) `others`."""
-        noise = _FALLIBILITY**2 * (self.covariance + self._finest)
-        new = [
-            _Plane(normal, float(normal @ (chosen - normal / 2)), float(normal @ noise @ normal))
-            for normal in chosen - others
-            if normal.any()
-        ]
+        normals = chosen - others
+        normals = normals[normals.any(axis=1)]
+        offsets = np.sum(normals * (chosen - normals / 2), axis=1)
+        doubts = np.sum(normals @ self.covariance * normals, axis=1) + normals**2 @ self._finest
+        new = list(map(_Plane, normals, offsets.tolist(), (_FALLIBILITY**2 * doubts).tolist()))
         self._planes += new
         due = new + self._planes[-_RECENT:]
         for first in range(0, len(due), _BLOCK):
             self._weigh(due[first : first + _BLOCK])
 
     def _weigh(self, planes: list[_Plane]) -> None:
-        """Work along these planes' normals alone, and then carry the result to the whole belief."""
+        """Weigh each plane after those before it, and then carry the result to the whole belief."""
+        count = len(planes)
         normals = np.array([plane.normal for plane in planes])
         pulls = normals @ self.covariance
-        means, covariance = normals @ self.mean, pulls @ normals.T
-        # A row is the belief along one normal: its covariance with each normal, and last its mean.
-        rows = np.column_stack([covariance, means])
-        step = np.empty((1, len(planes) + 1))
-        changes: list[float] = []
+        # A row is what the belief holds along a normal: its covariance with each normal, then
+        # with each eigenvector, and last its mean.
+        rows = np.column_stack([pulls @ normals.T, pulls, normals @ self.mean])
+        # Weighing plane i adds changes[i] to any row, times the covariance of the two.
+        changes = np.zeros_like(rows)
         # One at a time: planes that lie nearly parallel overshoot if they are weighed together.
-        for at, (plane, pull) in enumerate(zip(planes, rows[:, :-1, None], strict=True)):
-            mean, variance = rows.item(at, -1), rows.item(at, at)
-            precision, shift = plane.weigh(mean, variance)
-            changes += precision, shift
-            narrowing = 1.0 + precision * variance
-            np.multiply(rows[at], -precision / narrowing, step[0])
-            step[0, -1] = (shift - precision * mean) / narrowing
-            rows += pull.dot(step)
-        precisions, shifts = np.array(changes).reshape(-1, 2).T
-        gain = pulls.T @ np.linalg.inv(np.eye(len(planes)) + precisions[:, None] * covariance)
-        self.mean = self.mean + gain @ (shifts - precisions * means)
-        self.covariance -= (gain * precisions) @ pulls
+        for at, (plane, row, column, change) in enumerate(
+            zip(planes, rows, rows.T, changes, strict=False)
+        ):
+            row += column.dot(changes)
+            variance = row.item(at)
+            moved, widened = plane.weigh(row.item(-1), variance)
+            np.multiply(row, widened / (variance * variance), change)
+            change[-1] = moved / variance
+        pulls = rows[:, count:-1].T
+        self.mean = self.mean + pulls @ changes[:, -1]
+        self.covariance += pulls @ changes[:, count:-1]

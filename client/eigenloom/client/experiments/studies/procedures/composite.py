@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenloom.arrays import Floats
 from eigenloom.client.experiments.settings import setting, whole
+from eigenloom.client.experiments.studies.blas import one_blas_thread
 from eigenloom.client.experiments.studies.materials import (
     EIGENVECTORS,
     FACE,
@@ -80,6 +81,7 @@ class Search(Course):
         self._belief = Belief(materials["deviations"])
         self.composite: Floats = self._average  # (rank,): the best guess so far
 
+    @one_blas_thread()
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
         count = self._faces
         variances, directions = np.linalg.eigh(self._belief.covariance)
@@ -91,6 +93,7 @@ class Search(Course):
         simplex = random.permutation(np.linalg.qr(columns)[0][:, 1:]) * np.sqrt(count)
         return self._weights(self._belief.mean + _REACH * simplex @ doubts), {}
 
+    @one_blas_thread()
     def learn(self, trial: Trial, answer: Answer) -> None:
         at = answer.choice - 1
         grid = (trial.weights - self._average)[:, self._varied]
