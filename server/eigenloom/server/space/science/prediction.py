@@ -87,8 +87,8 @@ def _scores(
         test, train = folds == fold, folds != fold
         inverse = np.linalg.pinv(design[train])
         x, y = (each - design.dot(inverse @ each[train]) for each in (features, labels))
-        outer, inner = _ridge(x[train], y[train], design[train], persons[train], x[test])
-        if classify:
+        outer, inner = _ridge(x[train], y[train], design[train], persons[train], x[test], classify)
+        if inner is not None:
             outer -= _mean_of_groups(inner, labels[train] > 0)
         predicted[test], actual[test] = outer, y[test]
     if classify:
@@ -126,12 +126,12 @@ def _shuffles(values: Floats, persons: Codes, count: int, random: np.random.Gene
 
 
 def _ridge(
-    x: Floats, y: Floats, design: Floats, persons: Codes, test: Floats
-) -> tuple[Floats, Floats]:
+    x: Floats, y: Floats, design: Floats, persons: Codes, test: Floats, with_inner: bool = True
+) -> tuple[Floats, Floats | None]:
     """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
 
-    Returns the predictions for the (m, rank) `test` rows, and those for each person left out.
-    Neither has an intercept.
+    Returns the predictions for the (m, rank) `test` rows and, `with_inner`, those for each person
+    left out. Neither has an intercept.
     """
     wide = x.shape[1] >= len(x)
     squares, vectors = np.linalg.eigh(x @ x.T if wide else x.T @ x)
@@ -151,16 +151,20 @@ def _ridge(
         loss = np.sum([np.einsum("ijk,ijk->k", each, each) for each in errors], axis=0)
         better = loss < least
         least[better], best[better] = loss[better], at
-        for so_far, each in zip(chosen, errors, strict=True):
-            np.copyto(so_far, each, where=better)
+        if with_inner:
+            for so_far, each in zip(chosen, errors, strict=True):
+                np.copyto(so_far, each, where=better)
+    test_along = test @ x.T @ basis if wide else test @ vectors * np.sqrt(squares)
+    outer = test_along @ (along / (squares[:, None] + penalties[best]))
+    if not with_inner:
+        return outer, None
     inner = np.empty_like(y)
     for block, (labels, _, _), each in zip(blocks, parts, chosen, strict=True):
         # Without a person, the mean label moves away from theirs. Left in, that shifts the cut by
         # the groups' sizes in the training fold, which betray the test fold's labels.
         each += (y.sum(axis=0) - labels.sum(axis=1, keepdims=True)) / (len(y) - block.shape[1])
         inner[block] = labels - each
-    test_along = test @ x.T @ basis if wide else test @ vectors * np.sqrt(squares)
-    return test_along @ (along / (squares[:, None] + penalties[best])), inner
+    return outer, inner
 
 
 def _left_out_errors(
@@ -174,6 +178,8 @@ def _left_out_errors(
     missed = (shrunk.reshape(-1, len(share)) @ along).reshape(y.shape)
     np.subtract(y, missed, out=missed)
     left = np.eye(y.shape[1]) * (1 + 1e-9) - held - shrunk @ basis.swapaxes(1, 2)
+    if y.shape[1] == 1:  # NumPy is slow over many tiny matrices
+        return np.asarray(np.divide(missed, left, out=missed))
     return np.asarray(np.linalg.inv(left) @ missed)
 
 
