@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
+from eigenloom.server.photos import contact_sheet
 from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.contact_sheet import write_contact_sheet
 from eigenloom.server.photos.face_set import FaceSet
@@ -22,6 +23,17 @@ def test_only_an_outlier_is_marked(tmp_path):
     write_contact_sheet(plain_faces(5), tmp_path / "plain.png")
     write_contact_sheet(plain_faces(5, (3,)), tmp_path / "marked.png")
     assert (has_red(tmp_path / "plain.png"), has_red(tmp_path / "marked.png")) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("José/01", "7  Jose/01"), ("0" * 40, "7  .." + "0" * 13)]
+)
+def test_a_caption_is_the_number_and_the_end_of_the_name_as_pillow_writes_them(name, text):
+    caption = contact_sheet._caption(7, name)
+    expected = Image.new("L", caption.size)
+    ImageDraw.Draw(expected).text((0, 0), text, 255, ImageFont.load_default(11))
+    assert caption.width <= 96
+    assert np.abs(np.asarray(caption, int) - np.asarray(expected)).mean() < 1
 
 
 def test_a_huge_set_gets_a_small_sheet_that_still_shows_its_outlier(tmp_path):

@@ -2,11 +2,13 @@
 
 import math
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
+from eigenloom.arrays import Pixels
 from eigenloom.formats.files import replacing
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.files.listing import CONTACT_SHEET_MARK
@@ -33,7 +35,6 @@ def write_contact_sheet(faces: FaceSet, path: Path) -> None:
     sheet = Image.new("RGB", (_GAP + columns * across, _HEADING + rows * down), _PAPER)
     draw = ImageDraw.Draw(sheet)
     draw.text((_GAP, _GAP), _heading(faces, len(shown)), _INK, ImageFont.load_default(14))
-    font = ImageFont.load_default(11)
     outliers = set(faces.outliers)
     thumbnails = map_ahead(lambda index: _thumbnail(faces, index), shown, batch=16)
     for place, (index, thumbnail) in enumerate(zip(shown, thumbnails, strict=True)):
@@ -41,8 +42,8 @@ def write_contact_sheet(faces: FaceSet, path: Path) -> None:
         sheet.paste(thumbnail, (x, y))
         if index in outliers:
             draw.rectangle((x - 3, y - 3, x + width + 2, y + height + 2), outline=_MARK, width=3)
-        caption = _caption(index + 1, faces.names[index], font)
-        draw.text((x, y + height + 3), caption, _MARK if index in outliers else _INK, font)
+        caption = _caption(index + 1, faces.names[index])
+        draw.bitmap((x, y + height + 3), caption, _MARK if index in outliers else _INK)
     _save(sheet, path)
 
 
@@ -68,14 +69,24 @@ def _heading(faces: FaceSet, shown: int) -> str:
     return f"{count} faces. {marked if faces.outliers else 'None stands out from the rest.'}"
 
 
-def _caption(number: int, name: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont) -> str:
+def _caption(number: int, name: str) -> Image.Image:
+    """Return the mask of a face's number, and of as much of its name's end as fits."""
     # Pillow's built-in font has no accents.
     name = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     caption, kept = f"{number}  {name}", min(len(name), 24)
-    while kept > 1 and font.getlength(caption) > _THUMBNAIL[0]:
+    while kept > 1 and sum(_letter(each).shape[1] for each in caption) > _THUMBNAIL[0]:
         kept -= 1
         caption = f"{number}  ..{name[-kept:]}"
-    return caption
+    return Image.fromarray(np.hstack([_letter(each) for each in caption]))
+
+
+@lru_cache(maxsize=1024)
+def _letter(character: str) -> Pixels:
+    """Return a letter's (height, width) mask. Pillow would draw it afresh at every use."""
+    font = ImageFont.load_default(11)
+    mask = Image.new("L", (max(round(font.getlength(character)), 1), _CAPTION))
+    ImageDraw.Draw(mask).text((0, 0), character, 255, font)
+    return np.asarray(mask)
 
 
 def _save(sheet: Image.Image, path: Path) -> None:
