@@ -146,7 +146,8 @@ class Space(ABC):
         if rows is None:
             return self
         if rows not in self._miniatures:
-            self._miniatures[rows] = self.shrunk(scaled_size(self.shape, rows))
+            larger = self.miniature(rows + 1)  # so the whole eigenvectors are read only once
+            self._miniatures[rows] = larger.shrunk(scaled_size(self.shape, rows))
         return self._miniatures[rows]
 
     @abstractmethod
