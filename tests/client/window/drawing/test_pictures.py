@@ -52,3 +52,10 @@ def test_a_picture_of_odd_width_is_neither_flipped_nor_sheared(zoom, colour):
     size = round(151 * zoom), round(225 * zoom)
     pixels = np.squeeze(ramps(151, 225).round().astype(np.uint8))
     assert np.abs(shown(pixels, size, Mode.FULL) - ramps(*size)).max() < 4
+
+
+@pytest.mark.parametrize("width", [91, 80, 61, 46, 30, 23])
+def test_a_shrunken_colour_face_is_as_light_as_the_picture(orl_faces, width):
+    pixels = np.stack(orl_faces[:3], axis=-1)
+    seen = shown(pixels, (width, width * 112 // 92), Mode.FULL)
+    assert abs(seen.mean() - pixels.mean()) < 0.8

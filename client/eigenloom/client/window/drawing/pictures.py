@@ -50,10 +50,7 @@ def picture_surface(
         return _surface(pixels.copy())
     if pixels.ndim == 2 or size[0] >= pixels.shape[1]:
         return _surface(_resized(pixels, size))
-    # SDL averages areas several times as fast as Pillow, given four bytes a pixel.
-    padded = pygame.Surface((pixels.shape[1], pixels.shape[0]), depth=32)
-    padded.blit(_surface(pixels), (0, 0))
-    return pygame.transform.smoothscale(padded, size)
+    return _shrunk(pixels, size)
 
 
 def dither(grey: Pixels, left: int, top: int, width: int, height: int) -> Pixels:
@@ -91,6 +88,28 @@ def _grey(pixels: Pixels) -> Pixels:
 def _resized(pixels: Pixels, size: tuple[int, int], reducing_gap: float = 2) -> Pixels:
     picture = Image.fromarray(pixels)
     return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=reducing_gap))
+
+
+def _shrunk(pixels: Pixels, size: tuple[int, int]) -> pygame.Surface:
+    """SDL averages areas several times as fast as Pillow, given four bytes a pixel."""
+    height, width = pixels.shape[:2]
+    padded, shrunk = pygame.Surface((width, height), depth=32), pygame.Surface(size, depth=32)
+    padded.blit(_surface(pixels), (0, 0))
+    shrunk.fill(_GREYS[round(_darkening(width, size[0]) + _darkening(height, size[1]))])
+    scaled = pygame.transform.smoothscale(padded, size)
+    shrunk.blit(scaled, (0, 0), special_flags=pygame.BLEND_RGB_ADD)
+    return shrunk
+
+
+@lru_cache(maxsize=64)
+def _darkening(length: int, shorter: int) -> float:
+    """Return the mean levels that SDL loses along one side: it rounds down at every step."""
+    strip = _surface(np.tile(np.arange(64, 192, 8, dtype=np.uint8)[:, None], length))
+    padded = pygame.Surface(strip.get_size(), depth=32)
+    padded.blit(strip, (0, 0))
+    scaled = pygame.transform.smoothscale(padded, (shorter, strip.get_height()))
+    before, after = (float(pygame.surfarray.array_red(each).mean()) for each in (padded, scaled))
+    return max(before - after, 0)
 
 
 def _surface(pixels: Pixels) -> pygame.Surface:
