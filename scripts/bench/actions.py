@@ -29,6 +29,7 @@ from tests.window_user import User
 SIZES = ((1280, 720), (2560, 1440))
 FRAME_S = 1 / 60
 MOVES = 7
+ROUNDS = 3
 FIGURE_WIDTH = 1500  # of its five pictures, at least
 SHIFT_CTRL = pygame.KMOD_SHIFT | pygame.KMOD_CTRL
 REST_S = 0.15  # faces that are chosen more quickly than this count as one movement
@@ -58,11 +59,9 @@ def rows(scales=SCALES, sizes=SIZES):
             model = server.model(scale.name)
             for label in model.axis_labels:
                 model.axis(label)
-            # The largest models' times are long and steady.
-            repeats = range(1 if scale.path.stat().st_size > 5e8 else 2)
             for size in sizes:
                 case = "{}, {} x {}".format(scale, *size)
-                rounds = [dict(_round(server, scale.name, other.name, size)) for _ in repeats]
+                rounds = [dict(_round(server, scale.name, other.name, size)) for _ in range(ROUNDS)]
                 for measure in rounds[0]:
                     seconds, floor_s = np.min([each[measure] for each in rounds], axis=0)
                     found[measure].append(_row(measure, case, seconds, floor_s))
@@ -107,6 +106,9 @@ def _actions(user, server, other, folder):
     def previews(count, **options):
         height = _pictures(user, "panel")[-1].box.height
         model.thumbnails(model.profiles(range(1, count + 1)), height, **options)
+
+    def new_preview():
+        model.thumbnails(model.random(), _pictures(user, "panel")[-1].box.height)
 
     def axes():
         for label in server.model(model.name).axis_labels:
@@ -191,7 +193,7 @@ def _actions(user, server, other, folder):
     for view in View:
         yield f"{view.value}, later opening", show(view), None
     show(View.MAP)()
-    yield "Pointing at a dot on the map", point_at_dot, lambda: previews(1)
+    yield "Pointing at a dot on the map", point_at_dot, new_preview
     time.sleep(REST_S)
     yield "Clicking on the map", lambda: user.click("map"), new_face
     yield "Recolouring the map", lambda: (user.click("colour"), user.type("age\n")), None
