@@ -13,6 +13,7 @@ from eigenloom.server.analysis.classifiers import fisher_directions, identify
 from eigenloom.server.analysis.gram_space import Fit, GramSpace
 from eigenloom.server.analysis.leave_one_out import LeaveOneOut
 from eigenloom.server.analysis.options import EvaluationOptions
+from eigenloom.server.photos.review import Copies
 from eigenloom.server.space.fitting.fit import choose_learned
 from eigenloom.server.space.science.codes import Codes, Marks, codes_of
 
@@ -46,14 +47,16 @@ def evaluate(
     persons: Sequence[str] | None,
     options: EvaluationOptions,
     landmarks: Floats | None = None,
+    known: Copies | None = None,
 ) -> list[Outcome]:
     """Hold out some of (n, H, W[, 3]) faces, split by split. Without persons none is named.
 
-    A shape model needs their (n, k, 2) landmarks too.
+    A shape model needs their (n, k, 2) landmarks too. Their copies are sought unless `known`.
     """
     if len(faces) < 3:
         raise InvalidInputError(f"Evaluating needs at least 3 faces, and was given {len(faces)}.")
-    codes, copies = codes_of(persons or range(len(faces))), splits.copy_groups(faces)
+    codes = codes_of(persons or range(len(faces)))
+    copies = splits.copy_groups(known or Copies.among(faces), len(faces))
     chosen, centre = _splits(codes, options), options.method == "pca"
     models: Iterable[_Learned]
     if options.method == "shape":

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from eigenloom.arrays import Pixels
 from eigenloom.errors import InvalidInputError
-from eigenloom.server.photos.review import find_duplicates, find_near_copies
+from eigenloom.server.photos.review import Copies
 from eigenloom.server.space.fitting.fit import choose_learned
 from eigenloom.server.space.science.codes import Codes, Marks, places_within, renumbered
 
@@ -21,12 +20,12 @@ def seeds_of(seed: int, count: int) -> range:
     return range(seed * MOST_SPLITS, seed * MOST_SPLITS + count)
 
 
-def copy_groups(faces: Pixels) -> Codes:
+def copy_groups(copies: Copies, count: int) -> Codes:
     """Give the same code to faces that are one photograph, exactly or saved again."""
-    codes = np.arange(len(faces))
-    for group in find_duplicates(faces):
+    codes = np.arange(count)
+    for group in copies.identical:
         codes[group] = group[0]
-    for first, second in find_near_copies(faces, np.unique(codes).tolist()):
+    for first, second in copies.near:
         codes[codes == codes[second]] = codes[first]
     return renumbered(codes)
 

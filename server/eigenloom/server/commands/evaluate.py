@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> None:
         **{each.name: getattr(arguments, each.name) for each in fields(EvaluationOptions)}
     )
     faces, labelling = labelled_faces(arguments, MOST_FACES)
-    outcomes = evaluate(faces.pixels, labelling.persons, options, faces.landmarks)
+    outcomes = evaluate(faces.pixels, labelling.persons, options, faces.landmarks, faces.copies)
     summary = summarise(outcomes, faces.names, labelling.persons, options)
     for warning in warnings(summary):
         print(warning, file=sys.stderr)

@@ -60,7 +60,7 @@ class ReportOptions:
 class Study:
     def __init__(self, faces: FaceSet, labelling: Labelling, options: ReportOptions) -> None:
         self.faces, self.labelling, self.options = faces, labelling, options
-        self.copies = copy_groups(faces.pixels)
+        self.copies = copy_groups(faces.copies, len(faces.names))
         _check_faces(faces, self.copies)
         # A photograph that is filed under two persons must not lie across a split either.
         self.persons = person_codes(self.copies, labelling.persons)

@@ -59,7 +59,7 @@ def measure(study: Study) -> Result:
             needs=["The comparison needs aligned faces too. Leave out --align none."],
         )
 
-    raw = load_unaligned(study, set(np.concatenate(probes).tolist()))
+    raw = load_unaligned(study)
     raw_counts, raw_rebuilt = _rebuilt(GramSpace(raw.pixels), raw.pixels, splits, probes)
     width, height = faces.preparation.size
     left, top, right, bottom = inner_face(faces.preparation.size, faces.preparation.crop)
