@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from typing import TypeVar
 
 Step = TypeVar("Step")
@@ -11,7 +11,9 @@ Step = TypeVar("Step")
 _QUIET_UNTIL = time.monotonic() + 0.5
 
 
-def progress(steps: Iterable[Step], stage: str, total: int, unit: str) -> Iterator[Step]:
+def progress(
+    steps: Iterable[Step], stage: str, total: int | None, unit: str
+) -> Generator[Step, None, None]:
     if not (sys.stderr and sys.stderr.isatty()):
         yield from steps
         return

@@ -23,6 +23,7 @@ from eigenloom.client.photographs import (
 )
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import chosen_eigenvectors, eigenvector_index
+from eigenloom.progress import progress
 from eigenloom.threads import map_ahead
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
@@ -79,8 +80,6 @@ class WeightSource:
 
     def project_all(self, photographs: Iterable[Photograph]) -> Floats:
         """Return the (n, rank) weights of several photographs. An error names every bad one."""
-        from tqdm import tqdm
-
         large = threading.Semaphore(CALLS_AT_ONCE)
 
         def attempt(photograph: Photograph) -> Floats | InvalidInputError:
@@ -95,7 +94,7 @@ class WeightSource:
             raise InvalidInputError("Give a list of photographs here, or call `project` for one.")
         total = length_hint(photographs) or None
         with closing(map_ahead(attempt, photographs, PROJECTIONS_AT_ONCE)) as attempts:
-            results = list(tqdm(attempts, total=total, unit=" photographs", disable=None, delay=1))
+            results = list(progress(attempts, "Projecting", total, "photographs"))
         if causes := [str(each) for each in results if isinstance(each, InvalidInputError)]:
             raise InvalidInputError("\n".join(causes))
         return np.array(results, np.float32).reshape(-1, self.rank)

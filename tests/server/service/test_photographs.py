@@ -8,7 +8,7 @@ import pytest
 from eigenloom.client.photographs import pack_photograph
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.service.photographs import Projector
-from eigenloom.server.service.workers import Pools
+from eigenloom.server.service.pools import Pools
 from eigenloom.server.space import face_space
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.v1 import faces_pb2 as pb
@@ -16,9 +16,9 @@ from eigenloom.v1 import faces_pb2 as pb
 
 @pytest.fixture
 def projector():
-    workers = Pools()
-    yield Projector(workers)
-    workers.close()
+    pools = Pools()
+    yield Projector(pools)
+    pools.close()
 
 
 @pytest.fixture
@@ -68,13 +68,13 @@ def test_a_group_is_answered_although_the_caller_who_began_it_leaves(orl_faces, 
             await asyncio.sleep(0)
 
     async def three():
-        projector = Projector(workers := ByHand())
+        projector = Projector(pools := ByHand())
         photographs = [pack_photograph(face, pb.ModelChoice()) for face in orl_faces[:3]]
         first, *others = [asyncio.create_task(projector.weights(model, p)) for p in photographs]
-        await workers.run_all()
-        assert len(workers.jobs) == 1
+        await pools.run_all()
+        assert len(pools.jobs) == 1
         first.cancel()
-        await workers.run_all()
+        await pools.run_all()
         return await asyncio.gather(*others)
 
     np.testing.assert_allclose(asyncio.run(three()), model.profiles[1:], atol=0.05)

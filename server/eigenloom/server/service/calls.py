@@ -16,19 +16,19 @@ from eigenloom.server.service.live.session import Session
 from eigenloom.server.service.live.slopes import Slopes
 from eigenloom.server.service.live.stream import run_session
 from eigenloom.server.service.photographs import Projector
+from eigenloom.server.service.pools import Pools
 from eigenloom.server.service.rendering import RenderJob
-from eigenloom.server.service.workers import Pools
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 from eigenloom.wire.weights import pack_rows
 
 
 class Calls:
-    def __init__(self, catalogue: Catalogue, workers: Pools) -> None:
+    def __init__(self, catalogue: Catalogue, pools: Pools) -> None:
         self._catalogue = catalogue
-        self._workers = workers
+        self._pools = pools
         self._slopes = Slopes()
-        self._projector = Projector(workers)
+        self._projector = Projector(pools)
 
     async def ListModels(self, _: pb.ListModelsRequest, context: Context) -> pb.ListModelsReply:
         await self._catalogue.refresh()
@@ -72,13 +72,13 @@ class Calls:
     async def Render(self, request: pb.RenderRequest, context: Context) -> pb.RenderReply:
         job = RenderJob.of(request, self._catalogue.find(request.model).space).whole()
         if len(job.weights) == 1 and job.encoding != pb.ENCODING_PNG:
-            return await self._workers.frame(job.space, job.reply)
-        return await self._workers.batch(job.reply)
+            return await self._pools.frame(job.space, job.reply)
+        return await self._pools.batch(job.reply)
 
     async def RenderBatches(self, request: pb.RenderRequest, context: Context) -> None:
         job = RenderJob.of(request, self._catalogue.find(request.model).space)
         started: deque[asyncio.Future[Iterable[pb.RenderReply]]] = deque()
-        visit, at_once = current_visit.get(), min(max(self._workers.count, 2), 4)
+        visit, at_once = current_visit.get(), min(max(self._pools.count, 2), 4)
 
         async def send_next() -> None:
             for reply in await started.popleft():
@@ -88,7 +88,7 @@ class Calls:
 
         try:
             for batch in job.batches(at_once):
-                started.append(self._workers.batch(batch.replies))
+                started.append(self._pools.batch(batch.replies))
                 if len(started) > at_once:
                     await send_next()
             while started:
@@ -100,4 +100,4 @@ class Calls:
     async def Live(self, requests: AsyncIterator[pb.LiveRequest], context: Context) -> None:
         session = Session(self._catalogue.find, self._slopes)
         with current_visit.get().ended_by_silence(lambda: session.heard_at):
-            await run_session(session, requests, context.write, self._workers)
+            await run_session(session, requests, context.write, self._pools)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import LimitError
-from eigenloom.server.service.workers import Pools
+from eigenloom.server.service.pools import Pools
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.space import Space, Unwarped
 from eigenloom.v1 import faces_pb2 as pb
@@ -42,18 +42,18 @@ class Projector:
     worker.
     """
 
-    def __init__(self, workers: Pools) -> None:
-        self._workers = workers
+    def __init__(self, pools: Pools) -> None:
+        self._pools = pools
         self._open: dict[Space, tuple[list[Unwarped], asyncio.Future[Floats]]] = {}
         self._joining = threading.Lock()
 
     async def weights(self, model: FaceModel, photograph: pb.Photograph) -> Floats:
-        face = await self._workers.batch(lambda: projected(model, photograph).unwarped())
+        face = await self._pools.batch(lambda: projected(model, photograph).unwarped())
         space = model.space
         with self._joining:
             if space not in self._open:
                 faces: list[Unwarped] = []
-                self._open[space] = faces, self._workers.batch(partial(self._project, space, faces))
+                self._open[space] = faces, self._pools.batch(partial(self._project, space, faces))
             faces, rows = self._open[space]
             place = len(faces)
             faces.append(face)

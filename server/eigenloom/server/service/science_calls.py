@@ -32,7 +32,7 @@ class ScienceCalls(Calls):
         return replies.thresholds(self._catalogue.find(choice))
 
     async def GetLabels(self, choice: pb.ModelChoice, context: Context) -> pb.Labels:
-        return await self._workers.batch(partial(replies.labels, self._catalogue.find(choice)))
+        return await self._pools.batch(partial(replies.labels, self._catalogue.find(choice)))
 
     async def FitAxis(self, request: pb.AxisRequest, context: Context) -> pb.AxisReply:
         return await self._answer(replies.axis, request.model, request)
@@ -48,4 +48,4 @@ class ScienceCalls(Calls):
     async def _answer(
         self, reply: Callable[[FaceModel, Request], Reply], choice: pb.ModelChoice, request: Request
     ) -> Reply:
-        return await self._workers.batch(partial(reply, self._catalogue.find(choice), request))
+        return await self._pools.batch(partial(reply, self._catalogue.find(choice), request))

@@ -1,4 +1,4 @@
-"""The replies about memory, recognition, axes and shape. They are made on the workers."""
+"""The replies about memory, recognition, axes and shape. They are made on the pools."""
 
 import hashlib
 import math

@@ -20,9 +20,9 @@ from eigenloom.server.service.access.gate import Gate
 from eigenloom.server.service.access.protection import Protection
 from eigenloom.server.service.access.served_tokens import Tokens
 from eigenloom.server.service.catalogue import Catalogue
+from eigenloom.server.service.pools import Pools
 from eigenloom.server.service.science_calls import ScienceCalls
 from eigenloom.server.service.signals import requests_to_stop
-from eigenloom.server.service.workers import Pools
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.v1.faces_pb2_grpc import add_FacesServicer_to_server
 from eigenloom.wire import limits
@@ -59,7 +59,7 @@ def serve(
     """
     _allow_many_sockets()
     keep_freed_memory()
-    # The workers are the parallelism. BLAS's own threads would spin, and starve the event loop.
+    # The pools are the parallelism. BLAS's own threads would spin, and starve the event loop.
     with threadpool_limits(1, "blas"):
         asyncio.run(
             _serve(catalogue, address, protection or Protection(), metrics, until_input_ends)
@@ -86,9 +86,9 @@ async def _serve(
         gate.on_start.append(logs.log_start)
         gate.on_end.append(logs.log_end)
 
-    workers, checks = Pools(), health.aio.HealthServicer()
+    pools, checks = Pools(), health.aio.HealthServicer()
     server = grpc.aio.server(interceptors=[gate], options=_OPTIONS)
-    add_FacesServicer_to_server(ScienceCalls(catalogue, workers), server)  # type: ignore[arg-type]
+    add_FacesServicer_to_server(ScienceCalls(catalogue, pools), server)  # type: ignore[arg-type]
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     await checks.set(_SERVICE, health_pb2.HealthCheckResponse.SERVING)
     reflection.enable_server_reflection(
@@ -117,7 +117,7 @@ async def _serve(
         await _drain(server, gate, grace, stops)
         following.cancel()
         await asyncio.gather(following, return_exceptions=True)
-        workers.close()
+        pools.close()
 
 
 async def _drain(

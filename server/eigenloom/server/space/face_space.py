@@ -52,12 +52,12 @@ class FaceSpace(Space):
     def features(self, faces: Pixels | Floats, landmarks: Floats | None = None) -> Floats:
         return np.subtract(faces.reshape(len(faces), -1), self.origin, dtype=np.float32)
 
-    def project(self, faces: Pixels | Floats, landmarks: Floats | None = None) -> Floats:
-        return self.features(faces) @ self.eigenvectors.T / np.float32(self.gain)
+    def weights_of(self, features: Floats) -> Floats:
+        return features @ self.eigenvectors.T / np.float32(self.gain)
 
     def project_each(self, faces: Sequence[Unwarped]) -> Floats:
         weights = np.zeros((len(faces), self.rank, 1))
-        for tile in self._tiles(self.rank):
+        for tile in _tiles(self.rank, self.size):
             # A product for each face: one for them all would round as their number decides.
             weights += self.eigenvectors[:, tile] @ self._features_in(tile, faces)[:, :, None]
         return (weights[:, :, 0] / self.gain).astype(np.float32)
@@ -67,7 +67,9 @@ class FaceSpace(Space):
             features = self._features_in(tile, faces)
             return features @ features.T
 
-        return sum(map_ahead(part, self._tiles(len(faces))), np.zeros((len(faces), len(faces))))
+        return sum(
+            map_ahead(part, _tiles(len(faces), self.size)), np.zeros((len(faces), len(faces)))
+        )
 
     def features_of(self, weights: Floats) -> Floats:
         return _product((weights * self.gain).astype(np.float32), self.eigenvectors)
@@ -101,11 +103,6 @@ class FaceSpace(Space):
             "eigenvectors": np.ascontiguousarray(self.eigenvectors, "<f4"),
         }
 
-    def _tiles(self, rows: int) -> list[slice]:
-        """Divide the pixels so that this many rows of each part stay in cache."""
-        width = max(1024, _CACHED_VALUES // rows)
-        return [slice(left, left + width) for left in range(0, self.size, width)]
-
     def _features_in(self, tile: slice, faces: Sequence[Unwarped]) -> Floats:
         features = np.array([face.texture.reshape(-1)[tile] for face in faces], np.float32)
         features -= self.origin[tile]
@@ -126,14 +123,17 @@ class FaceSpace(Space):
         return clipped
 
 
+def _tiles(rows: int, size: int) -> list[slice]:
+    """Divide the columns of a (rows, size) array into parts that each stay in cache."""
+    width = max(1024, _CACHED_VALUES // max(rows, 1))
+    return [slice(left, left + width) for left in range(0, size, width)]
+
+
 def _product(weights: Floats, eigenvectors: Floats) -> Floats:
     """Return the (n, m) product of (n, rank) weights and (rank, m) eigenvectors."""
     if len(weights) > _FEW_FACES:
         return weights @ eigenvectors
-    rank, size = eigenvectors.shape
-    product = np.empty((len(weights), size), np.float32)
-    width = max(1024, _CACHED_VALUES // max(rank, 1))
-    for left in range(0, size, width):
-        tile = slice(left, left + width)
+    product = np.empty((len(weights), eigenvectors.shape[1]), np.float32)
+    for tile in _tiles(*eigenvectors.shape):
         np.matmul(weights[:, None], eigenvectors[:, tile], out=product[:, None, tile])
     return product

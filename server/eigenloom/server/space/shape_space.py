@@ -60,13 +60,15 @@ class ShapeSpace(Space):
         return self.textures.levels(weights)
 
     def features(self, faces: Pixels, landmarks: Floats | None = None) -> Floats:
-        points, textures = self._separated(faces, landmarks)
+        points = self._checked(landmarks)
+        textures = np.stack([each.texture for each in map(self.unwarped, faces, points)])
         offsets = self.shapes.features(points) / np.float32(self.shapes.gain)
         return np.hstack([offsets, self.textures.features(textures)])
 
-    def project(self, faces: Pixels, landmarks: Floats | None = None) -> Floats:
-        points, textures = self._separated(faces, landmarks)
-        return np.hstack([self.shapes.project(points), self.textures.project(textures)])
+    def weights_of(self, features: Floats) -> Floats:
+        offsets, textures = np.hsplit(features, [self.shapes.size])
+        shapes = self.shapes.weights_of(offsets * np.float32(self.shapes.gain))
+        return np.hstack([shapes, self.textures.weights_of(textures)])
 
     def unwarped(self, face: Pixels, landmarks: Floats | None) -> Unwarped:
         offsets = self.shapes.features(self._checked(landmarks)[None]).reshape(-1, 2)
@@ -125,11 +127,6 @@ class ShapeSpace(Space):
             FaceSpace(shape, arrays["origin"], arrays["eigenvectors"], 1.0),
             Triangulation((shape[1], shape[0]), rest, following, arrays["triangles"]),
         )
-
-    def _separated(self, faces: Pixels, landmarks: Floats | None) -> tuple[Floats, Pixels]:
-        """Return the (n, k, 2) landmarks and the (n, *shape) textures of faces."""
-        landmarks = self._checked(landmarks)
-        return landmarks, np.stack([each.texture for each in map(self.unwarped, faces, landmarks)])
 
     def _checked(self, landmarks: Floats | None) -> Floats:
         if landmarks is None or landmarks.shape[-2:] != self.shapes.shape:

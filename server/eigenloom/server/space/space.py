@@ -69,12 +69,16 @@ class Space(ABC):
         """Return roughly the RMS grey levels by which adding (rank,) weights changes a picture."""
 
     @abstractmethod
-    def features(self, faces: Pixels, landmarks: Floats | None = None) -> Floats:
+    def features(self, faces: NDArray[Any], landmarks: Floats | None = None) -> Floats:
         """Return the (n, d) vectors, less the origin, that (n, *shape) faces are in this space."""
 
     @abstractmethod
-    def project(self, faces: Pixels, landmarks: Floats | None = None) -> Floats:
+    def weights_of(self, features: Floats) -> Floats:
+        """Return the (n, rank) weights that account for most of (n, d) `features`."""
+
+    def project(self, faces: NDArray[Any], landmarks: Floats | None = None) -> Floats:
         """Return the (n, rank) weights of (n, *shape) faces."""
+        return self.weights_of(self.features(faces, landmarks))
 
     def unwarped(self, face: Pixels, landmarks: Floats | None) -> Unwarped:
         """Do the part of projecting a (*shape) face that needs no eigenvector."""

@@ -67,6 +67,20 @@ def test_distances_are_those_between_pictures(faces):
     assert found.distance == pytest.approx(np.sqrt(squares[0] / probe.size), 1e-4)
 
 
+@pytest.mark.parametrize("method", ["pca", "autoassociator"])
+@pytest.mark.parametrize("noise", [0, 0.5, 3, 8, 30])
+def test_the_distance_from_face_space_is_right_however_small_it_is(faces, method, noise):
+    model, rows = trained(faces, LEARNED, method=method), faces[LEARNED].reshape(150, -1)
+    probe = (
+        (rows[7] + np.random.default_rng(0).normal(0, noise, rows.shape[1])).round().clip(0, 255)
+    )
+    origin = rows.mean(axis=0) if method == "pca" else 0.0
+    basis, target = (rows - origin).T, probe - origin
+    left = target - basis @ np.linalg.lstsq(basis, target, rcond=1e-9)[0]
+    found = judged(model, probe.astype(np.uint8).reshape(faces.shape[1:]))
+    assert found.distance == pytest.approx(np.sqrt(np.mean(left**2)), 1e-3, 0.01)
+
+
 def test_any_number_of_faces_are_listed_nearest_first_and_copies_in_their_order(faces):
     model = trained(faces, LEARNED)
     model = replace(model, profiles=model.profiles[np.arange(150) % 50])

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from tqdm import tqdm
-
+from eigenloom.progress import progress
 from eigenloom.threads import CORES, Job, Result, map_ahead
 
 _BATCH_PIXELS = 1 << 20  # a thread is handed several small pictures at once
@@ -18,6 +17,6 @@ def worked(
     threads, batch = min(4, CORES), max(1, min(64, _BATCH_PIXELS // pixels))
     with (
         closing(map_ahead(work, jobs, threads, batch)) as results,
-        tqdm(results, title, count, unit=" stimuli", disable=None, delay=0.5) as progress,
+        closing(progress(results, title, count, "stimuli")) as shown,
     ):
-        yield progress
+        yield shown

@@ -6,7 +6,7 @@ from functools import partial
 
 from eigenloom.errors import LimitError
 from eigenloom.server.service.live.session import Session
-from eigenloom.server.service.workers import Pools
+from eigenloom.server.service.pools import Pools
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 
@@ -18,7 +18,7 @@ async def run_session(
     session: Session,
     requests: AsyncIterator[pb.LiveRequest],
     send: Callable[[pb.LiveReply], Awaitable[None]],
-    workers: Pools,
+    pools: Pools,
 ) -> None:
     """Answer until the client has stopped asking, and has had all that its credit allows."""
     loop = asyncio.get_running_loop()
@@ -44,7 +44,7 @@ async def run_session(
             return False
         canvas, order = job
         space = canvas.painter.model.space
-        frame, painter = await workers.frame(space, partial(canvas.painter.paint, order))
+        frame, painter = await pools.frame(space, partial(canvas.painter.paint, order))
         if reply := session.deliver(canvas, order, frame, painter, loop.time()):
             await send(reply)
         return True

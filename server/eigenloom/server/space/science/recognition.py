@@ -16,8 +16,10 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science.calibration import FORMAT_VERSION
 from eigenloom.server.space.science.contrast import contrast
+from eigenloom.server.space.space import Space
 
 _CACHED_VALUES = 1 << 16  # so many differences stay in cache while they are squared
+_LEAST_SURE_SHARE = 0.02  # a smaller difference of two float32 sums has under four right digits
 _USUALLY_WANTED = 100  # of the nearest faces, to find the nearest few persons
 
 
@@ -49,13 +51,21 @@ def recognise(
     A shape model needs their (n, k, 2) landmarks.
     """
     space = model.space
-    weights = space.project(faces, landmarks)
-    residuals = space.features(faces, landmarks)
-    residuals -= space.features_of(weights)
+    features = space.features(faces, landmarks)
     return [
-        _judged(model, face, each, math.sqrt(residual @ residual / space.size), count)
-        for face, each, residual in zip(faces, weights, residuals, strict=True)
+        _judged(model, face, weights, _distance_from(space, each, weights), count)
+        for face, each, weights in zip(faces, features, space.weights_of(features), strict=True)
     ]
+
+
+def _distance_from(space: Space, features: Floats, weights: Floats) -> float:
+    """Return how far (d,) features lie from the part of them that their (rank,) weights hold."""
+    whole = float(features @ features)
+    left = whole - float(weights @ weights) * space.gain**2  # which spares reading the eigenvectors
+    if left < _LEAST_SURE_SHARE * whole:
+        residual = features - space.features_of(weights[None])[0]
+        left = float(residual @ residual)
+    return math.sqrt(left / space.size)
 
 
 def _judged(
