@@ -1,11 +1,14 @@
 """Measure Eigenloom beside its peers, in one run, and print a Markdown table."""
 
 import argparse
+import compileall
 import importlib
 import os
 import platform
+import sysconfig
 from pathlib import Path
 
+import eigenloom
 from scripts.bench.rows import HEADINGS, WORST_HEADINGS, markdown, worst_of_each
 from scripts.bench.transport import TLS_VARIABLE
 
@@ -28,6 +31,9 @@ def main():
     for part in set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {part!r}: choose from {', '.join(PARTS)}")
 
+    # pip leaves compiled modules, so a start that compiles them would not be a user's.
+    for folder in (*eigenloom.__path__, sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2, workers=0)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     rows = []
     for part in arguments.parts or PARTS:

@@ -49,9 +49,7 @@ def rows():
 
 
 def _run_s(folder, program, *arguments, repeat=1):
-    # pip leaves compiled modules, so a start that compiles them would not be a user's.
-    variables = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
-    variables = {**os.environ, **variables, "OPENBLAS_NUM_THREADS": "1"}
+    variables = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
     command = [Path(sys.executable).with_name(program), *map(str, arguments)]
     quiet = {"env": variables, "cwd": folder, "capture_output": True, "check": True}
     return best_s(lambda: subprocess.run(command, **quiet), repeat)

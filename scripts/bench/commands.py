@@ -26,13 +26,7 @@ _IMPORTS = "importing gRPC and NumPy"
 
 def rows(scales=SCALES):
     with tempfile.TemporaryDirectory() as folder:
-        # pip leaves compiled modules, so the start that compiles them is not the quickest.
-        variables = {
-            **os.environ,
-            "PYTHONDONTWRITEBYTECODE": "",
-            "PYTHONPYCACHEPREFIX": f"{folder}/compiled",
-            "EIGENLOOM_CACHE": f"{folder}/cache",
-        }
+        variables = {**os.environ, "EIGENLOOM_CACHE": f"{folder}/cache"}
 
         def run_s(program, *arguments, repeat=5, before=lambda: None):
             command = [_PROGRAMS / program, *map(str, arguments)]

@@ -1,6 +1,5 @@
 """London's folder to a model beside a plain script, and how well eyes are found."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -34,9 +33,8 @@ def folder_to_model():
             [sys.executable, "-m", "eigenloom.server", "train", LONDON, "-o", ours, "--overwrite"],
             [sys.executable, Path(__file__).parent / "peers/photos_script.py", LONDON, theirs],
         ]
-        # A first, untimed turn compiles both programs' libraries, as installing them would have.
-        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
-        seconds = [[_seconds(each, environment) for each in commands] for _ in range(RUNS + 1)][1:]
+        # A first, untimed turn reads the photographs from the disk, for both programs.
+        seconds = [[_seconds(each) for each in commands] for _ in range(RUNS + 1)][1:]
         with np.load(theirs) as peer:
             ratios = load_model(ours).eigenvalues[:10] / peer["eigenvalues"][:10]
     train, script = map(median, zip(*seconds, strict=True))
@@ -44,9 +42,9 @@ def folder_to_model():
     yield Row("Their first ten eigenvalues differ by", "London", 100 * abs(ratios - 1).max(), "%")
 
 
-def _seconds(command: list[str | Path], environment: dict[str, str]) -> float:
+def _seconds(command: list[str | Path]) -> float:
     start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, env=environment)
+    subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
 
 

@@ -183,11 +183,8 @@ def _program(*arguments):
 
 
 def _python(*arguments):
-    """Run with compiled modules, as an installed program has them."""
-    folder = scales.FOLDER.with_name("compiled")
-    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder)}
     command = [sys.executable, *arguments]
-    subprocess.run(command, check=True, capture_output=True, env=os.environ | compiled)
+    subprocess.run(command, check=True, capture_output=True)
 
 
 @cache

@@ -32,13 +32,10 @@ IDLE_S = 5.0
 
 def rows():
     layout = lay_out(SCREEN, SHAPE, FACES - 1, canvases=5)
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
+    with tempfile.TemporaryDirectory() as folder:
         _write_model(Path(folder, "large.safetensors"))
         with ServerProcess(folder) as server, Desktop(SCREEN) as desktop:
             arguments = server.address, "--size", "{}x{}".format(*SCREEN)
-            # pip leaves compiled modules, so the start that compiles them is not timed.
-            desktop.variables |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
-            _first_picture_s(desktop, layout, arguments)
             starts = [_first_picture_s(desktop, layout, arguments) for _ in range(STARTS)]
             with desktop.view(*arguments) as process:
                 eventually(lambda: _shows_a_face(desktop, layout.canvases[-1].picture))
