@@ -101,7 +101,6 @@ def _pictures(model, bare, floors):
     yield "`stream`", best_s(lambda: all(model.stream(many)), 3), floor, many_s
     some = many[:40]
     small_s = bare.trip_s(some.nbytes, 40_000) + floors.pictures_s(len(some))
-    # Whoever is first to ask a server waits for it to shrink the eigenvectors.
     yield (
         "`thumbnails`, a server's first 40",
         best_s(lambda: model.thumbnails(some), 1),

@@ -191,3 +191,18 @@ def test_written_text_and_floats_come_back_and_no_text_is_a_formula(tmp_path_fac
 def test_numpy_floats_are_written_as_plain_numbers(tmp_path):
     write_table(tmp_path / "w.tsv", ["a", "b"], [[np.float32(-0.1), np.float64(2.5)]])
     assert (tmp_path / "w.tsv").read_text() == "a\tb\n-0.1\t2.5\n"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_matrix_reads_as_its_columns_do(read, seed):
+    random = np.random.default_rng(seed)
+    kinds = ["7", "-2e3", "1.5", "1.234", "0,25", "1,234", "1.234,5", "NA"]
+    cells = random.choice(random.choice(kinds, 3), (3, 4))
+    table = read("a;b;c;d\n" + "\n".join(map(";".join, cells)))
+    try:
+        expected = np.array([table.numbers(at) for at in (2, 0, 1)], float).T
+    except InvalidInputError:
+        with pytest.raises(InvalidInputError):
+            table.matrix([2, 0, 1])
+    else:
+        np.testing.assert_array_equal(table.matrix([2, 0, 1]), expected)

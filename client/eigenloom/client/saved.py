@@ -89,7 +89,7 @@ def _from_table(table: Table, path: Path, model: pb.ModelChoice, rank: int) -> S
         for model_hash in set(table.cells("model_hash")) - {""}:
             _check_model(path, model_hash.lower(), model)
     columns = _weight_columns(table, rank)
-    values = np.array([table.numbers(at) for at in columns], float).T
+    values = table.matrix(columns)
     for row, at in np.argwhere(np.isnan(values))[:1]:
         raise InvalidInputError(
             f"{path}, line {table.lines[row]}, has no number for {table.columns[columns[at]]}."

@@ -11,6 +11,9 @@ from functools import cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
 
+import numpy as np
+
+from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.files import replacing
 from eigenloom.formats.numbers import decimal_marks, is_missing, is_number, readings
@@ -78,6 +81,13 @@ class Table:
             else:
                 raise self._unreadable(column, cells.index(cell), ambiguous=bool(options))
         return [values[cell] for cell in cells]
+
+    def matrix(self, columns: Sequence[int]) -> Floats:
+        """Return the (rows, columns) `numbers` of several columns, with NaN for None."""
+        with suppress(ValueError):
+            cells = [row[at] for row in self.rows for at in columns]
+            return np.array(_plain_numbers(cells), float).reshape(len(self.rows), len(columns))
+        return np.array([self.numbers(at) for at in columns], float).T
 
     def _marks_for(self, cell: str, shown: set[str]) -> set[str]:
         """Return the decimal marks that `1.234` or `1,234` may use, where its column shows some."""
@@ -168,14 +178,13 @@ def write_table(
 
 
 def _plain_numbers(cells: list[str]) -> list[float | None]:
-    """Read a column in one sweep, or raise ValueError if it holds anything that needs thought."""
+    """Read cells in one sweep, or raise ValueError if they hold anything that needs thought."""
     text = "\n".join(cells)
     marks = {mark for mark in ".," if mark in text}
     shown = next(filter(None, (decimal_marks([cell]) for cell in cells)), None) if marks else marks
-    parts = text.replace(",", ".").split("\n")
-    if marks != shown or len(parts) != len(cells) or text.encode().translate(None, _PLAIN_BYTES):
+    if marks != shown or text.encode().translate(None, _PLAIN_BYTES):
         raise ValueError
-    return list(map(float, parts))
+    return list(map(float, [cell.replace(",", ".") for cell in cells] if "," in marks else cells))
 
 
 def _escaped(text: str) -> str:

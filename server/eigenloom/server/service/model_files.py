@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
@@ -31,6 +32,7 @@ class ModelFiles:
         self._settled = self._scan()  # each file as it was when it was served, or reported
         self._failed_once: dict[Path, Stamp | None] = {}
         self._retry_at: dict[Path, float] = {}
+        self._shrinker = ThreadPoolExecutor(1, "miniatures")
         for path in self._settled:
             self._check_name(path)
             try:
@@ -90,8 +92,10 @@ class ModelFiles:
             )
 
     def _serve(self, path: Path) -> None:
-        self.models = {**self.models, path.stem: load_model(path, mapped=False)}
+        model = load_model(path, mapped=False)
+        self.models = {**self.models, path.stem: model}
         self._paths[path.stem] = path
+        self._shrinker.submit(model.space.miniature, 1)  # ready for the first window's thumbnails
 
     def _report(self, path: Path, error: Exception) -> None:
         kept = " The model that was there is still served." if path.stem in self.models else ""
