@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import grpc
+import numpy as np
 import pytest
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -143,6 +144,16 @@ def test_a_token_has_only_so_many_streams_at_once(deployment, name):
             connect(line)
         first.close()
         eventually(lambda: models_if_let_in(second))
+
+
+@pytest.mark.parametrize("streams", [1, 3])
+def test_a_set_is_projected_within_a_tokens_few_streams(deployment, name, streams):
+    replica = Address.parse(deployment.replicas[0].address)
+    line = replace(deployment.invite(name, streams=streams), address=replica, trust=PLAIN).line()
+    with connect(line) as server:
+        model = server.model("colour")
+        faces = model.render(model.profiles())
+        assert np.array_equal(model.project_all(faces), [model.project(face) for face in faces])
 
 
 def models_if_let_in(server):

@@ -12,6 +12,7 @@ import grpc
 from google.protobuf.message import Message
 
 from eigenloom.client import trust
+from eigenloom.client.turns import Turns
 from eigenloom.errors import (
     AuthenticationError,
     EigenloomError,
@@ -94,6 +95,7 @@ class Channel:
         self._plain = invitation.trust == PLAIN
         self._patience_s = patience_s
         self._counting = threading.Lock()
+        self._turns = Turns()
         self._closed = False
         self._channel, self._stub = open_channel(invitation)
 
@@ -131,6 +133,13 @@ class Channel:
             raise InvalidInputError(
                 f"That is {size >> 20} MiB to send; the limit is {limits.MESSAGE_BYTES >> 20} MiB."
             )
+        reply = self._turns.take(partial(self._answered, method, request))
+        self.count(size, reply.ByteSize())
+        return reply
+
+    def _answered(
+        self, method: "grpc.UnaryUnaryMultiCallable[Any, Reply]", request: Message
+    ) -> Reply:
         retry = self.retrier()
         while True:
             try:
@@ -142,7 +151,6 @@ class Channel:
                     ) from None
                 retry(failure)
             else:
-                self.count(size, reply.ByteSize())
                 return reply
 
     def retrier(self) -> Callable[[grpc.RpcError], None]:

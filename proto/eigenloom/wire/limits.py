@@ -45,3 +45,6 @@ GRPC_OPTIONS: list[tuple[str, int | str]] = [
     ("grpc.http2.bdp_probe", 0),
     ("grpc.http2.lookahead_bytes", 4 << 20),
 ]
+
+STREAMS_REFUSAL = "streams open, its limit"
+"""The words by which the library knows that a call may be let in once another has ended."""

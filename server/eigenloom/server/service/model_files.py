@@ -95,7 +95,8 @@ class ModelFiles:
         model = load_model(path, mapped=False)
         self.models = {**self.models, path.stem: model}
         self._paths[path.stem] = path
-        self._shrinker.submit(model.space.miniature, 1)  # ready for the first window's thumbnails
+        # For the first window. If this fails, its call for thumbnails tries again and says why.
+        self._shrinker.submit(model.space.miniature, 1)
 
     def _report(self, path: Path, error: Exception) -> None:
         kept = " The model that was there is still served." if path.stem in self.models else ""

@@ -1,6 +1,7 @@
 """What every kind of model can do with weights."""
 
 import math
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -149,10 +150,12 @@ class Space(ABC):
         rows = next((each for each in _MINIATURE_HEIGHTS if height <= each < self.shape[0]), None)
         if rows is None:
             return self
-        if rows not in self._miniatures:
-            larger = self.miniature(rows + 1)  # so the whole eigenvectors are read only once
-            self._miniatures[rows] = larger.shrunk(scaled_size(self.shape, rows))
-        return self._miniatures[rows]
+        made, making = self._miniatures
+        with making:
+            if rows not in made:
+                larger = self.miniature(rows + 1)  # so the whole eigenvectors are read only once
+                made[rows] = larger.shrunk(scaled_size(self.shape, rows))
+        return made[rows]
 
     @abstractmethod
     def shrunk(self, size: tuple[int, int]) -> "Space":
@@ -171,8 +174,8 @@ class Space(ABC):
         """Fill (n, size) pictures from (n, rank) weights, and count each one's clipped values."""
 
     @cached_property
-    def _miniatures(self) -> dict[int, "Space"]:
-        return {}
+    def _miniatures(self) -> tuple[dict[int, "Space"], "threading.RLock"]:
+        return {}, threading.RLock()
 
 
 def scaled_size(shape: tuple[int, ...], height: int) -> tuple[int, int]:

@@ -161,3 +161,61 @@ def test_summary_rows_are_not_averaged_with_the_raters(label):
     labelling = label("rater,001,002,010\nanna,1,2,3\nbo,3,4,5\nMean,2,3,4\nSD,1.4,1.4,1.4")
     assert labelling.labels["table1"] == (2, 3, 4)
     assert any("Mean, SD" in note for note in labelling.notes)
+
+
+HEAD = ",".join(NAMES)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "M,,2,3,4\nStd. Dev.,,.1,.1,.1\nN,,2,2,2",
+        ",SD,.1,.1,.1",
+        "Standard error,,.1,.1,.1",
+        "3,f,excluded,excluded,excluded",
+        "Response ID,Sex,How old?,How old?,How old?",
+    ],
+)
+def test_rows_that_are_not_raters_are_left_out_and_named(label, extra):
+    found = label(f"rater,sex,{HEAD}\n1,M,1,2,3\n2,f,3,4,5\n{extra}\n")
+    assert found.labels == {"table1": (2, 3, 4)}
+    assert "left out" in " ".join(found.notes)
+
+
+def test_a_lone_man_among_the_raters_is_not_their_mean(label):
+    found = label(f"rater_sex,{HEAD}\nF,1,1,1\nF,2,2,2\nM,6,6,6\n")
+    assert found.labels == {"table1": (3, 3, 3)}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (f"rater,{HEAD}\n1,1,2,3\n2,3,4,5\nSkew,0,0,0", "line 4.*'Skew'"),
+        (f"trait,{HEAD}\ntrust,1,2,3\n,3,4,5", "line 3, has nothing under trait"),
+        (f"code,{HEAD}\nq1,1,2,3\nq2,3,4,5\nsex,m,f,f", "labels to keep apart"),
+    ],
+)
+def test_a_row_that_may_mean_two_things_is_refused(label, rows, message):
+    with pytest.raises(InvalidInputError, match=message):
+        label(rows)
+
+
+def test_a_long_table_keeps_its_traits_apart(label):
+    ratings = ("trust", 1), ("Trust", 3), ("dominance", 7)
+    rows = [f"{name},30,{trait},{value}" for name in NAMES for trait, value in ratings]
+    assert label("\n".join(["face,age,trait,rating", *rows])).labels == {
+        "age": (30, 30, 30),
+        "trust.rating": (2, 2, 2),
+        "dominance.rating": (7, 7, 7),
+    }
+
+
+def test_no_table_takes_the_place_of_an_earlier_one(tmp_path):
+    (tmp_path / "ratings.csv").write_text("face,score\n001_03,1\n002_03,2\n")
+    with pytest.raises(InvalidInputError, match=r"both give ratings\.score"):
+        label_faces(NAMES, read_label_tables([tmp_path / "ratings.csv"] * 3))
+
+
+def test_persons_whose_numbers_differ_after_the_point_stay_apart(label):
+    found = label("face,who\n001_03,1.1\n002_03,1.01\n010_03,1.1\n", person="who")
+    assert found.persons == ("1.1", "1.01", "1.1")

@@ -21,6 +21,7 @@ from eigenloom.server.photos.labels.persons import (
     persons_by,
     spelled_alike,
 )
+from eigenloom.server.photos.labels.rows import grouped_by, rows_of_each_label, trait_columns
 from eigenloom.server.photos.notes import listed, note
 
 Label = tuple[float | None, ...] | tuple[str | None, ...]
@@ -29,12 +30,6 @@ Value = TypeVar("Value")
 # Above this share of numbers, the other cells of a column are taken for strays and not categories.
 _MOSTLY_NUMBERS = 0.6
 _SLIP = re.compile(r"(?!#).*\d")  # a spreadsheet's own #DIV/0! is none
-_LABEL_HEADINGS = {"label", "trait", "attribute", "measure", "variable", "dimension", "question"}
-_RATER = re.compile("rater|observer|participant|subject|judge|respondent", re.IGNORECASE)
-_SUMMARY = re.compile(
-    r"(?:grand )?(?:mean|average|avg|median|sd|std|stdev|se|total|sum|count|min|max)\W?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -80,7 +75,9 @@ def _persons_in(column: str, tables: Sequence[Table], names: Sequence[str]) -> t
     if layout.column is None:
         raise InvalidInputError(f"--person {column} needs a row for each face in {table.source}.")
     cells = table.cells(column)
-    spelled = spelled_alike(cells, [loose(cell) for cell in cells])
+    # 01 and 1 are one person, but 1.01 and 1.1 are two.
+    keys = [cell if is_number(cell) and not cell.isdigit() else loose(cell) for cell in cells]
+    spelled = spelled_alike(cells, keys)
     given = _by_face(layout.found, [None if is_missing(c) else c for c in spelled], len(names))
     unsettled = [name for name, each in zip(names, given, strict=True) if len(set(each)) != 1]
     if unsettled:
@@ -100,12 +97,7 @@ def _add_labels(labelling: Labelling, table: Table, layout: Layout, names: Seque
         place, kind = "headings", "Columns"
         strays = [table.columns[at] for at, each in enumerate(layout.found) if not each]
     else:
-        rows = table.select(matched)
-        labels = {}
-        for at, heading in enumerate(table.columns):
-            if at != layout.column:
-                table.index(heading)  # refuses two columns of one name
-                labels[heading] = _label(heading, [(rows, at, found)], names, notes)
+        labels = _labels_down(table.select(matched), layout.column, found, names, notes)
         place, kind = f"column {table.columns[layout.column]}", "Rows"
         strays = [
             f"{row[layout.column]!r} (line {line})"
@@ -117,6 +109,10 @@ def _add_labels(labelling: Labelling, table: Table, layout: Layout, names: Seque
     added = []
     for name in (name for name in labels if name not in empty):
         added.append(f"{table.name}.{name}" if name in labelling.labels else name)
+        if added[-1] in labelling.labels:
+            raise InvalidInputError(
+                f"{table.source} and an earlier table both give {added[-1]}. Rename one file."
+            )
         labelling.labels[added[-1]] = labels[name]
     labelling.notes.append(
         f"{table.source} names {len(covered)} of {len(names)} faces in its {place}. "
@@ -135,42 +131,40 @@ def _labels_along(
     table: Table, columns: list[int], found: list[Found], names: Sequence[str], notes: list[str]
 ) -> dict[str, Label]:
     """Read a table with a column for each face. Its rows are raters, or else labels."""
-    headed = [at for at, name in enumerate(table.columns) if name.casefold() in _LABEL_HEADINGS]
-    worded = [
-        not any(is_number(row[at]) or is_missing(row[at]) for at in columns) for row in table.rows
-    ]
-    if not headed and columns[0] > 0 and any(worded) and not all(worded):
-        headed = [0]
-    if not headed:
-        table = _raters_of(table, columns, notes)
-    groups: dict[str, list[int]] = {}
-    for at, row in enumerate(table.rows):
-        groups.setdefault(row[headed[0]].casefold() if headed else table.name, []).append(at)
-    labels = {}
-    for name, indices in groups.items():
-        rows = table.select(indices)
-        parts = [(rows, at, [each] * len(indices)) for at, each in zip(columns, found, strict=True)]
-        labels[name] = _label(name, parts, names, notes)
-    return labels
-
-
-def _raters_of(table: Table, columns: list[int], notes: list[str]) -> Table:
-    """Return the rows to average, having made sure that they are raters."""
-    leads = table.cells(0) if columns[0] > 0 else [""] * len(table.rows)
-    summaries = [lead for lead in leads if _SUMMARY.fullmatch(lead)]
-    if len(summaries) < len(leads):
-        notes += note(f"Summary rows of {table.source}, left out", summaries)
-        kept = [at for at, lead in enumerate(leads) if lead not in summaries]
-        table, leads = table.select(kept), [leads[at] for at in kept]
-    words = {lead for lead in leads if lead and not re.search(r"\d", lead)}
-    if len(words) == len(leads) > 1 and not _RATER.match(table.columns[0]):
-        raise InvalidInputError(
-            f"The rows of {table.source} ({listed(leads[:3])}) may be labels to keep apart, or "
-            "raters to average. Head their column label or rater."
+    return {
+        name: _label(
+            name,
+            [(rows, at, [each] * len(rows.rows)) for at, each in zip(columns, found, strict=True)],
+            names,
+            notes,
         )
-    if len(leads) > 1:
-        notes.append(f"Its {len(leads)} rows are taken for raters, and averaged.")
-    return table
+        for name, rows in rows_of_each_label(table, columns, notes).items()
+    }
+
+
+def _labels_down(
+    rows: Table, naming: int, found: list[Found], names: Sequence[str], notes: list[str]
+) -> dict[str, Label]:
+    """Read a table whose column `naming` gives each row's face. Another may give its trait."""
+
+    def varies(column: int) -> bool:
+        cells = [None if is_missing(cell) else cell.casefold() for cell in rows.cells(column)]
+        return any(len(set(each)) > 1 for each in _by_face(found, cells, len(names)))
+
+    traits = next((at for at in trait_columns(rows) if at != naming and varies(at)), None)
+    groups = {} if traits is None else grouped_by(rows, traits)
+    labels = {}
+    for at, heading in enumerate(rows.columns):
+        if at in (naming, traits):
+            continue
+        rows.index(heading)  # refuses two columns of one name
+        if not (groups and varies(at)):
+            labels[heading] = _label(heading, [(rows, at, found)], names, notes)
+            continue
+        for trait, indices in groups.items():
+            name, faces = f"{trait}.{heading}", [found[index] for index in indices]
+            labels[name] = _label(name, [(rows.select(indices), at, faces)], names, notes)
+    return labels
 
 
 def _label(

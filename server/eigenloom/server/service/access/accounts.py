@@ -20,7 +20,7 @@ class Account:
     def open(self, visit: Visit, grant: Grant) -> None:
         if len(self.visits) >= grant.streams:
             raise LimitError(
-                f"The token {grant.name!r} already has {grant.streams} streams open, its limit. "
+                f"The token {grant.name!r} already has {grant.streams} {limits.STREAMS_REFUSAL}. "
                 "Close one, or ask the server's administrator for a token with more."
             )
         # The task outlasts the handler until its reply has gone, and so does the reply's memory.
