@@ -1,4 +1,4 @@
-"""A progress bar, shown only on a terminal, and only once the program has kept its user waiting."""
+"""A progress bar, shown only on a terminal, and only once a stage has kept its user waiting."""
 
 import sys
 import time
@@ -8,24 +8,17 @@ from typing import TypeVar
 Step = TypeVar("Step")
 
 # A bar would only flicker before this, and tqdm takes a tenth of a short command to load.
-_QUIET_UNTIL = time.monotonic() + 0.5
+_QUIET_SECONDS = 0.3
 
 
 def progress(
     steps: Iterable[Step], stage: str, total: int | None, unit: str
 ) -> Generator[Step, None, None]:
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield from steps
-        return
-    remaining, done = iter(steps), 0
-    if time.monotonic() < _QUIET_UNTIL:
-        for step in remaining:
-            yield step
-            done += 1
-            if time.monotonic() >= _QUIET_UNTIL:
-                break
-        else:
-            return
-    from tqdm import tqdm
+    remaining, due = iter(steps), time.monotonic() + _QUIET_SECONDS
+    on_terminal = sys.stderr and sys.stderr.isatty()
+    for done, step in enumerate(remaining, 1):
+        yield step
+        if on_terminal and time.monotonic() >= due:
+            from tqdm import tqdm
 
-    yield from tqdm(remaining, stage, total, leave=False, unit=f" {unit}", initial=done)
+            yield from tqdm(remaining, stage, total, leave=False, unit=f" {unit}", initial=done)

@@ -225,7 +225,8 @@ def studies(bench):
         if scale in (SHAPE_MANY_FACES, SHAPE_MANY_PIXELS) and procedure == "reverse_correlation":
             continue  # making its observer takes 100 faces or more, which is too long here
         length = max(2, trials // 15) if procedure == "composite" else trials
-        yield bench.run_row(procedure, length, repeat=2 if scale == USUAL else 1)
+        # A shape model's server remembers its newest textures, so a second run would be too quick.
+        yield bench.run_row(procedure, length, repeat=1 if scale.method == "shape" else 3)
         if scale in (USUAL, MANY_EIGENVECTORS, SHAPE):
             yield bench.analyse_row(procedure, 10 if scale == USUAL else 5)
         if scale == USUAL:

@@ -80,13 +80,13 @@ class WeightSource:
 
     def project_all(self, photographs: Iterable[Photograph]) -> Floats:
         """Return the (n, rank) weights of several photographs. An error names every bad one."""
-        large = threading.Semaphore(CALLS_AT_ONCE)
+        large, stopped = threading.Semaphore(CALLS_AT_ONCE), threading.Event()
 
-        def attempt(photograph: Photograph) -> Floats | InvalidInputError:
+        def attempt(photograph: Photograph) -> Floats | InvalidInputError | None:
             try:
                 request = pack_photograph(photograph, self._choice)
                 with large if request.ByteSize() > SMALL_BYTES else nullcontext():
-                    return self._projected(request)
+                    return None if stopped.is_set() else self._projected(request)
             except InvalidInputError as error:
                 return error
 
@@ -94,7 +94,10 @@ class WeightSource:
             raise InvalidInputError("Give a list of photographs here, or call `project` for one.")
         total = length_hint(photographs) or None
         with closing(map_ahead(attempt, photographs, PROJECTIONS_AT_ONCE)) as attempts:
-            results = list(progress(attempts, "Projecting", total, "photographs"))
+            try:
+                results = list(progress(attempts, "Projecting", total, "photographs"))
+            finally:
+                stopped.set()  # after Ctrl-C or a failure, those that are waiting are not sent
         if causes := [str(each) for each in results if isinstance(each, InvalidInputError)]:
             raise InvalidInputError("\n".join(causes))
         return np.array(results, np.float32).reshape(-1, self.rank)

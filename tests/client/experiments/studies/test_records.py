@@ -194,3 +194,13 @@ def test_damaged_copied_and_later_records_are_refused(small, model, tmp_path):
         copy.write_text("".join(content))
         with pytest.raises(InvalidInputError, match=words):
             analyse(small, read_records(tmp_path))
+
+
+def test_a_record_that_rates_a_face_twice_in_a_block_is_not_resumed(small, tmp_path):
+    design = Ratings(random_faces=4)
+    path = run_study(small, design, "p1", tmp_path, observer=lambda _: 3).path
+    header, sitting, first, second, *_ = map(json.loads, path.read_text().splitlines())
+    second["condition"] = first["condition"]
+    path.write_text("".join(json.dumps(line) + "\n" for line in (header, sitting, first, second)))
+    with pytest.raises(InvalidInputError, match="trial 2 does not follow"):
+        run_study(small, design, "p1", tmp_path, observer=lambda _: 3)

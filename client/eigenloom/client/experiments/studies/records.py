@@ -114,8 +114,14 @@ class Record:
     def replay(self, course: Course) -> None:
         """Bring a new course to where this run stands."""
         for trial, answer, *_ in self.entries:
-            course.meet(trial)
-            course.learn(trial, answer)
+            try:
+                course.meet(trial)
+                course.learn(trial, answer)
+            except (*DAMAGE, IndexError):
+                raise InvalidInputError(
+                    f"{self.path}: trial {trial.number} does not follow from those before it, so "
+                    "the file was edited or damaged. Restore it from a copy."
+                ) from None
 
 
 def header_line(header: Header) -> str:

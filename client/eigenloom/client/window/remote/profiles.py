@@ -24,6 +24,8 @@ class Profiles:
 
     def fetch(self, numbers: Sequence[int]) -> Floats:
         """Return the (n, rank) profiles of some faces."""
+        if self._all is not None:
+            return self._all[[number - 1 for number in numbers]]
         profiles = self._model.profiles(numbers)
         recent = self._recent | dict(zip(numbers, profiles, strict=True))
         self._recent = dict(list(recent.items())[-_RECENT:])

@@ -1,6 +1,5 @@
 """Ratings of faces on a scale."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -92,6 +91,6 @@ class Blocks(Course):
 
     def meet(self, trial: Trial) -> None:
         self._last = trial.condition["item"] - 1
-        del self._due[bisect_left(self._due, self._last)]
+        self._due.remove(self._last)
         if not self._due:
             self._block, self._due = self._block + 1, list(range(len(self._faces)))
