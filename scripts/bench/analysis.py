@@ -179,10 +179,16 @@ def _axes(server, bare):
 # Without one.
 
 
+def _calibrate(model, faces):
+    points = faces.landmarks
+    unwarped = None if points is None else list(map(model.space.unwarped, faces.pixels, points))
+    calibrate(model, faces.pixels, unwarped)
+
+
 def _calibration_rows():
     for scale in _CALIBRATED:
         faces, model = scale.faces()[0], load_model(scale.path)
-        seconds = best_s(partial(calibrate, model, faces.pixels, faces.landmarks), 2)
+        seconds = best_s(partial(_calibrate, model, faces), 2)
         floor_s = algebra.calibration_s(scale.count, model.space.size)
         if faces.landmarks is not None:
             floor_s += scale.count * _warp_s(model.space.shape)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -30,6 +30,7 @@ class Catalogue:
         self._models = models
         self._files = files
         self._reader = ThreadPoolExecutor(1, "models")
+        self._shrinker = ThreadPoolExecutor(1, "miniatures")
         self._looks: list[asyncio.Task[None]] = []  # one that runs, and at most one that waits
         self._busy_since = -math.inf
         self._looked_at = -math.inf
@@ -39,6 +40,15 @@ class Catalogue:
         """Load model files, and those in folders. Each is named by its stem."""
         files = ModelFiles(sources)
         return cls(files.models, files)
+
+    def prepare_thumbnails(self, but: Container[FaceModel] = ()) -> None:
+        """Shrink the models in the background. If that fails, a call for thumbnails says why."""
+        for model in self._models.values():
+            if model not in but:
+                self._shrinker.submit(model.space.miniature, 1)
+
+    def close(self) -> None:
+        self._shrinker.shutdown(cancel_futures=True)
 
     async def refresh(self) -> None:
         """Take in changes to the files. Where that is slow, go on with the models as they were."""
@@ -58,6 +68,7 @@ class Catalogue:
         except OSError as error:  # a network disk may come back
             _log.warning("Cannot look for new models: %s", error)
         before, self._models = self._models, files.models
+        self.prepare_thumbnails(but=set(before.values()))
         editions = {name: model.edition for name, model in self._models.items()}
         if withdrawn := {name for name in before if before[name].edition != editions.get(name)}:
             for tell in self.on_withdrawn:

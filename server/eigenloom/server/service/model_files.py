@@ -4,7 +4,6 @@ import logging
 import math
 import time
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
@@ -32,7 +31,6 @@ class ModelFiles:
         self._settled = self._scan()  # each file as it was when it was served, or reported
         self._failed_once: dict[Path, Stamp | None] = {}
         self._retry_at: dict[Path, float] = {}
-        self._shrinker = ThreadPoolExecutor(1, "miniatures")
         for path in self._settled:
             self._check_name(path)
             try:
@@ -92,11 +90,8 @@ class ModelFiles:
             )
 
     def _serve(self, path: Path) -> None:
-        model = load_model(path, mapped=False)
-        self.models = {**self.models, path.stem: model}
+        self.models = {**self.models, path.stem: load_model(path, mapped=False)}
         self._paths[path.stem] = path
-        # For the first window. If this fails, its call for thumbnails tries again and says why.
-        self._shrinker.submit(model.space.miniature, 1)
 
     def _report(self, path: Path, error: Exception) -> None:
         kept = " The model that was there is still served." if path.stem in self.models else ""

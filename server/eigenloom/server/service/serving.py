@@ -107,6 +107,7 @@ async def _serve(
         on_lag = note_lag
 
     await server.start()
+    catalogue.prepare_thumbnails()
     following = asyncio.gather(_follow_models(catalogue), _follow_tokens(gate, on_lag))
     grace = 0.0
     try:
@@ -118,6 +119,7 @@ async def _serve(
         following.cancel()
         await asyncio.gather(following, return_exceptions=True)
         pools.close()
+        catalogue.close()
 
 
 async def _drain(
