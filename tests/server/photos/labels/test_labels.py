@@ -201,7 +201,7 @@ def test_a_row_that_may_mean_two_things_is_refused(label, rows, message):
 
 
 def test_a_long_table_keeps_its_traits_apart(label):
-    ratings = ("trust", 1), ("Trust", 3), ("dominance", 7)
+    ratings = ("trust", 1), ("Trust.", 3), ("dominance", 7)
     rows = [f"{name},30,{trait},{value}" for name in NAMES for trait, value in ratings]
     assert label("\n".join(["face,age,trait,rating", *rows])).labels == {
         "age": (30, 30, 30),

@@ -21,7 +21,12 @@ from eigenloom.server.photos.labels.persons import (
     persons_by,
     spelled_alike,
 )
-from eigenloom.server.photos.labels.rows import grouped_by, rows_of_each_label, trait_columns
+from eigenloom.server.photos.labels.rows import (
+    grouped_by,
+    plain_word,
+    rows_of_each_label,
+    trait_columns,
+)
 from eigenloom.server.photos.notes import listed, note
 
 Label = tuple[float | None, ...] | tuple[str | None, ...]
@@ -148,7 +153,7 @@ def _labels_down(
     """Read a table whose column `naming` gives each row's face. Another may give its trait."""
 
     def varies(column: int) -> bool:
-        cells = [None if is_missing(cell) else cell.casefold() for cell in rows.cells(column)]
+        cells = [None if is_missing(cell) else plain_word(cell) for cell in rows.cells(column)]
         return any(len(set(each)) > 1 for each in _by_face(found, cells, len(names)))
 
     traits = next((at for at in trait_columns(rows) if at != naming and varies(at)), None)
@@ -183,7 +188,7 @@ def _label(
         return tuple(fmean(each) if each else None for each in _by_face(found, numbers, len(names)))
 
     tidy = [" ".join(cell.split()) for cell in cells]
-    spelled = spelled_alike(tidy, [cell.casefold() for cell in tidy])
+    spelled = spelled_alike(tidy, list(map(plain_word, tidy)))
     given = _by_face(found, [None if is_missing(c) else c for c in spelled], len(names))
     if any(kinds):
         notes.append(f"{name} mixes numbers with words, so it is read as categories.")

@@ -1,6 +1,7 @@
 """What the rows of a table of labels are: raters to average, traits to keep apart, or neither."""
 
 import re
+import unicodedata
 
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.numbers import is_missing, is_number
@@ -17,6 +18,11 @@ _SUMMARY = re.compile(
 _SHORT_SUMMARIES = ("m", "n")  # which are initials and sexes too
 
 
+def plain_word(cell: str) -> str:
+    """Return a trait or a category without what differs only in how it was typed."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).removesuffix(".")
+
+
 def trait_columns(table: Table) -> list[int]:
     """Return the columns whose headings say that they name what each row measures."""
     return [at for at, name in enumerate(table.columns) if name.casefold() in _TRAIT_HEADINGS]
@@ -31,7 +37,7 @@ def grouped_by(table: Table, column: int) -> dict[str, list[int]]:
                 f"{table.source}, line {table.lines[at]}, has nothing under "
                 f"{table.columns[column]}. Fill it in on every row."
             )
-        groups.setdefault(cell.casefold(), []).append(at)
+        groups.setdefault(plain_word(cell), []).append(at)
     return groups
 
 
