@@ -1,7 +1,8 @@
 """Do two replicas carry twice the load of one?
 
 Each replica has a core to itself. The load is cheap to ask for and dear to make, batches of
-thumbnails, so that on a small machine the client and nginx take little from those cores.
+JPEGs that are just too tall for a miniature, so that the client and nginx take little from those
+cores.
 """
 
 import os
@@ -37,7 +38,7 @@ def _faces_per_second(stub, request, pids):
 
 def rows(setting):
     weights = np.asarray(setting.model.profiles[:32], "<f4").tobytes()
-    request = pb.RenderRequest(weights=weights, encoding=pb.ENCODING_JPEG, height=64)
+    request = pb.RenderRequest(weights=weights, encoding=pb.ENCODING_JPEG, height=130)
     with setting.deployment() as deployment:
         pids = [replica.process.pid for replica in deployment.replicas]
         for pid, core in zip(pids, sorted(os.sched_getaffinity(0))[:2], strict=True):
