@@ -205,6 +205,7 @@ def test_a_stimulus_pixel_is_a_screen_pixel_where_the_system_doubles_windows(
         variables |= {"SDL_VIDEODRIVER": "wayland", "WAYLAND_DISPLAY": "own"}
         stack.enter_context(running(study, address, variables=variables))
         eventually(lambda: lines_in(path) == 2)
+        eventually(lambda: np.mean(desktop.pixels(box) == 128) > 0.5)  # the window has appeared
         for corner in (SCREEN, (0, 0)):  # Weston follows movements, so give it a known start
             desktop.xdotool("mousemove", 9, 9, "mousemove", *corner)
         eventually(lambda: np.mean(desktop.pixels(box) == 128) < 0.2 or desktop.keys("space"))
