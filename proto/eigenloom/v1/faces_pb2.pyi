@@ -322,7 +322,10 @@ class RenderRequest(google.protobuf.message.Message):
     tone: global___Tone.ValueType
     encoding: global___Encoding.ValueType
     height: builtins.int
-    """If set, taller pictures are scaled down to this height, keeping their proportions."""
+    """If set, taller pictures are scaled down to this height, keeping their proportions. Those of
+    up to 128 rows are drawn from shrunken eigenvectors, which is close to shrinking the picture;
+    but TONE_STRETCH then spreads the small picture's range, and so gives more contrast.
+    """
     @property
     def model(self) -> global___ModelChoice: ...
     def __init__(
