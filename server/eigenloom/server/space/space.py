@@ -159,7 +159,10 @@ class Space(ABC):
 
     @abstractmethod
     def shrunk(self, size: tuple[int, int]) -> "Space":
-        """Return a space, only for drawing, whose pictures have this smaller width and height."""
+        """Return a space whose pictures have this smaller width and height.
+
+        Its eigenvectors are no longer orthonormal, so it draws truly but projects only roughly.
+        """
 
     @abstractmethod
     def arrays(self) -> dict[str, NDArray[Any]]:
