@@ -1,9 +1,12 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eigenloom.errors import EigenloomError
+from eigenloom.server.space.science import prediction
 from eigenloom.server.space.science.axes import direction, fit_axis
 from eigenloom.server.space.science.codes import copy_codes, person_codes
 from eigenloom.server.space.science.prediction import _PENALTIES, _ridge
@@ -30,8 +33,8 @@ def test_a_direction_is_the_labels_coefficient_in_a_multiple_regression(seed, sc
 
 
 @settings(max_examples=10)
-@given(seed=st.integers(0, 1000), rank=st.sampled_from([4, 30]))
-def test_the_predictor_agrees_with_ridge_refitted_without_each_person(seed, rank):
+@given(seed=st.integers(0, 1000), rank=st.sampled_from([4, 30]), rows_at_once=st.integers(1, 8))
+def test_the_predictor_agrees_with_ridge_refitted_without_each_person(seed, rank, rows_at_once):
     def predicted(penalty, x, y, test):
         # Plain ridge regression with an intercept.
         mean = x.mean(axis=0)
@@ -53,9 +56,12 @@ def test_the_predictor_agrees_with_ridge_refitted_without_each_person(seed, rank
         for penalty in _PENALTIES * np.square(x).sum() / 15
     }
     best = min(left_out, key=lambda penalty: np.square(left_out[penalty] - y).sum())
-    outer, inner = _ridge(x, y[:, None], np.ones((15, 1)), persons, test)
+    # Each copy of the label takes its cut from one face, and so shows what was predicted for it.
+    given = x, np.tile(y[:, None], 15), np.ones((15, 1)), np.full((1, 15), 1 / 15), persons, test
+    with patch.object(prediction, "_ROWS_AT_ONCE", rows_at_once):
+        outer, less_cuts = _ridge(*given, None), _ridge(*given, np.eye(15))
     intercepts = [y[persons != person].mean() for person in persons]
-    np.testing.assert_allclose(inner[:, 0], left_out[best] - intercepts, atol=1e-4)
+    np.testing.assert_allclose((outer - less_cuts)[0], left_out[best] - intercepts, atol=1e-4)
     np.testing.assert_allclose(outer[:, 0], predicted(best, x, y, test), atol=1e-6)
 
 

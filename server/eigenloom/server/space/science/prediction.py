@@ -1,5 +1,6 @@
 """How well weights predict a label for persons who were left out, and what chance would score."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ _MOST_WEIGHTS = 1000
 
 _FACES_TO_TEST, _MOST_DEALS = 600, 5
 _PENALTIES = 10.0 ** np.arange(-3, 3)  # times the training faces' mean squared length
+_ROWS_AT_ONCE = 96  # so many faces' errors, for every penalty and label, stay in cache
 
 
 @dataclass(frozen=True)
@@ -83,17 +85,19 @@ def _scores(
 ) -> Floats:
     """Return the (p,) scores of (n, p) labels, each fold predicted from the others alone."""
     predicted, actual = np.empty_like(labels), np.empty_like(labels)
+    high = labels > 0
     for fold in np.unique(folds):
         test, train = folds == fold, folds != fold
-        inverse = np.linalg.pinv(design[train])
-        x, y = (each - design.dot(inverse @ each[train]) for each in (features, labels))
-        outer, inner = _ridge(x[train], y[train], design[train], persons[train], x[test], classify)
-        if inner is not None:
-            outer -= _mean_of_groups(inner, labels[train] > 0)
-        predicted[test], actual[test] = outer, y[test]
-    if classify:
-        return _mean_of_groups((predicted > 0) == (labels > 0), labels > 0)
-    return _correlations(predicted, actual)
+        x, y, held = features[train], labels[train], design[train]
+        inverse = np.linalg.pinv(held)
+        on_x, on_y = inverse @ x, inverse @ y
+        x -= held.dot(on_x)
+        y -= held.dot(on_y)
+        unseen = features[test] - design[test].dot(on_x)
+        balance = _balance(high[train]) if classify else None
+        predicted[test] = _ridge(x, y, held, inverse, persons[train], unseen, balance)
+        actual[test] = labels[test] - design[test].dot(on_y)
+    return _accuracies(predicted > 0, high) if classify else _correlations(predicted, actual)
 
 
 def _sample(persons: Codes, random: np.random.Generator) -> Indices:
@@ -103,11 +107,13 @@ def _sample(persons: Codes, random: np.random.Generator) -> Indices:
     return np.sort(rows[:_MOST_FACES])
 
 
-def _blocks(persons: Codes) -> list[Indices]:
-    """Return a (persons, size) table of rows for each number of faces that a person has."""
+def _blocks(persons: Codes, most_rows: int = _MOST_FACES) -> Iterator[Indices]:
+    """Yield (persons, size) tables of rows, each of persons who have as many faces."""
     order = np.argsort(persons, kind="stable")
     sizes = np.bincount(persons)[persons[order]]
-    return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
+    for size in np.unique(sizes):
+        block, step = order[sizes == size].reshape(-1, size), max(most_rows // size, 1)
+        yield from (block[first : first + step] for first in range(0, len(block), step))
 
 
 def _shuffles(values: Floats, persons: Codes, count: int, random: np.random.Generator) -> Floats:
@@ -126,56 +132,57 @@ def _shuffles(values: Floats, persons: Codes, count: int, random: np.random.Gene
 
 
 def _ridge(
-    x: Floats, y: Floats, design: Floats, persons: Codes, test: Floats, with_inner: bool = True
-) -> tuple[Floats, Floats | None]:
+    x: Floats,
+    y: Floats,
+    held: Floats,
+    inverse: Floats,
+    persons: Codes,
+    test: Floats,
+    balance: Floats | None,
+) -> Floats:
     """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
 
-    Returns the predictions for the (m, rank) `test` rows and, `with_inner`, those for each person
-    left out. Neither has an intercept.
+    The (n, c) `held` columns, which have this (c, n) `inverse`, are already out of `x` and `y`.
+    Returns the predictions for the (m, rank) `test` rows. With an (n, p) `balance`, they are less a
+    cut: the mean, so weighted, of the predictions for each person left out.
     """
     wide = x.shape[1] >= len(x)
     squares, vectors = np.linalg.eigh(x @ x.T if wide else x.T @ x)
     kept = squares > max(squares[-1], 0) * 1e-10
     squares, vectors = squares[kept], vectors[:, kept]
-    basis = vectors if wide else x @ vectors / np.sqrt(squares)
-    along, inverse = basis.T @ y, np.linalg.pinv(design).T
+    basis = vectors if wide else x @ (vectors / np.sqrt(squares))
+    along = basis.T @ y
     penalties = _PENALTIES * squares.sum() / len(x)
     shares = squares / (squares + penalties[:, None])  # (penalties, k)
 
-    blocks = _blocks(persons)
-    parts = [(y[at], basis[at], design[at] @ inverse[at].swapaxes(1, 2)) for at in blocks]
-    least, best = np.full(y.shape[1], np.inf), np.zeros(y.shape[1], np.intp)
-    chosen = [np.zeros_like(labels) for labels, _, _ in parts]
-    for at, share in enumerate(shares):
-        errors = [_left_out_errors(*part, share, along) for part in parts]
-        loss = np.sum([np.einsum("ijk,ijk->k", each, each) for each in errors], axis=0)
-        better = loss < least
-        least[better], best[better] = loss[better], at
-        if with_inner:
-            for so_far, each in zip(chosen, errors, strict=True):
-                np.copyto(so_far, each, where=better)
+    losses, cuts = np.zeros((2, len(penalties), y.shape[1]))
+    total = y.sum(axis=0)
+    for at in _blocks(persons, _ROWS_AT_ONCE):
+        labels, hats = y[at], held[at] @ inverse.T[at].swapaxes(1, 2)
+        errors = _left_out_errors(labels, basis[at], hats, shares, along)
+        losses += np.einsum("aijk,aijk->ak", errors, errors)
+        if balance is not None:
+            # Without a person, the mean label moves away from theirs. Left in, that shifts the cut
+            # by the groups' sizes in the training fold, which betray the test fold's labels.
+            labels -= (total - labels.sum(axis=1, keepdims=True)) / (len(y) - at.shape[1])
+            parts = balance[at]
+            cuts += np.einsum("ijk,ijk->k", labels, parts)
+            cuts -= np.einsum("aijk,ijk->ak", errors, parts)
+    best = losses.argmin(axis=0)
     test_along = test @ x.T @ basis if wide else test @ vectors * np.sqrt(squares)
-    outer = test_along @ (along / (squares[:, None] + penalties[best]))
-    if not with_inner:
-        return outer, None
-    inner = np.empty_like(y)
-    for block, (labels, _, _), each in zip(blocks, parts, chosen, strict=True):
-        # Without a person, the mean label moves away from theirs. Left in, that shifts the cut by
-        # the groups' sizes in the training fold, which betray the test fold's labels.
-        each += (y.sum(axis=0) - labels.sum(axis=1, keepdims=True)) / (len(y) - block.shape[1])
-        inner[block] = labels - each
-    return outer, inner
+    predicted = test_along @ (along / (squares[:, None] + penalties[best]))
+    return np.asarray(predicted - cuts[best, np.arange(len(best))])
 
 
 def _left_out_errors(
-    y: Floats, basis: Floats, held: Floats, share: Floats, along: Floats
+    y: Floats, basis: Floats, held: Floats, shares: Floats, along: Floats
 ) -> Floats:
-    """Return the errors in m persons' (m, size, p) labels, each from a fit without that person.
+    """Return the (penalties, m, size, p) errors in m persons' labels, each person left out.
 
     They follow from the person's block of the hat matrix, of which `held` is the design's part.
     """
-    shrunk = basis * share
-    missed = (shrunk.reshape(-1, len(share)) @ along).reshape(y.shape)
+    shrunk = basis * shares[:, None, None]
+    missed = np.tensordot(shrunk, along, 1)
     np.subtract(y, missed, out=missed)
     left = np.eye(y.shape[1]) * (1 + 1e-9) - held - shrunk @ basis.swapaxes(1, 2)
     if y.shape[1] == 1:  # NumPy is slow over many tiny matrices
@@ -183,12 +190,18 @@ def _left_out_errors(
     return np.asarray(np.linalg.inv(left) @ missed)
 
 
-def _mean_of_groups(values: Floats | Marks, high: Marks) -> Floats:
-    """Return the (p,) column means of (n, p) values, with the two groups weighing the same."""
-    means = [
-        (values * side).sum(axis=0) / np.maximum(side.sum(axis=0), 1) for side in (high, ~high)
-    ]
-    return np.asarray(np.mean(means, axis=0))
+def _balance(high: Marks) -> Floats:
+    """Return the (n, p) weights of a mean, down each column, in which the two groups are equal."""
+    count = high.sum(axis=0)
+    of_high, of_low = (0.5 / each.clip(1) for each in (count, len(high) - count))
+    return np.asarray(high * (of_high - of_low) + of_low)
+
+
+def _accuracies(guessed: Marks, high: Marks) -> Floats:
+    """Return the (p,) shares of (n, p) guesses that are right, averaged over the two groups."""
+    right = guessed == high
+    shares = [(right & side).sum(axis=0) / side.sum(axis=0).clip(1) for side in (high, ~high)]
+    return np.asarray(np.mean(shares, axis=0))
 
 
 def _correlations(left: Floats, right: Floats) -> Floats:
