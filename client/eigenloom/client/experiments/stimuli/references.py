@@ -90,12 +90,13 @@ def _group_average(model: Model, text: str) -> Named:
 
 def _from_file(model: Model, path: Path) -> Named:
     """Read a file's own weights or, from a picture that carries none, find them."""
+    name = path.stem.encode(errors="replace").decode()  # a file's name need not be valid text
     try:
         rows = model.load(path).weights
     except InvalidInputError:
         if path.suffix.lower() in WEIGHTS_SUFFIXES:
             raise
-        return Named(path.stem, model.project(path))
+        return Named(name, model.project(path))
     if len(rows) > 1:
         raise InvalidInputError(f"{path} holds {len(rows)} faces, where one is needed.")
-    return Named(path.stem, rows[0])
+    return Named(name, rows[0])
