@@ -1,5 +1,6 @@
 """Ratings of faces on a scale."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -78,7 +79,7 @@ class Blocks(Course):
     def __init__(self, materials: Materials) -> None:
         self._faces, self._names = materials["faces"], materials["names"]
         self._block = 1
-        self._due = list(range(len(self._faces)))  # the block's faces that are yet to be shown
+        self._due = list(range(len(self._faces)))  # the block's faces yet to be shown, in order
         self._last = -1
 
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
@@ -91,6 +92,6 @@ class Blocks(Course):
 
     def meet(self, trial: Trial) -> None:
         self._last = trial.condition["item"] - 1
-        self._due.remove(self._last)
+        del self._due[self._due.index(self._last, bisect_left(self._due, self._last))]
         if not self._due:
             self._block, self._due = self._block + 1, list(range(len(self._faces)))
