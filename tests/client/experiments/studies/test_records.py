@@ -17,6 +17,7 @@ from eigenloom.client.experiments.studies import (
     read_records,
     run_study,
 )
+from eigenloom.client.experiments.studies.procedures.belief import Belief
 from eigenloom.client.experiments.studies.recording import recording
 
 PAIRS = ReverseCorrelation(trials=6)
@@ -38,6 +39,12 @@ def substance(record):
 def cut(record, trials):
     lines = record.path.read_bytes().splitlines(keepends=True)
     record.path.write_bytes(b"".join(lines[: 2 + trials]))
+
+
+def rewrite(record, edit):
+    lines = list(map(json.loads, record.path.read_text().splitlines()))
+    edit(lines[2:])
+    record.path.write_text("".join(json.dumps(line) + "\n" for line in lines))
 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=lambda design: design.kind)
@@ -196,11 +203,63 @@ def test_damaged_copied_and_later_records_are_refused(small, model, tmp_path):
             analyse(small, read_records(tmp_path))
 
 
+def test_a_face_whose_file_name_is_not_valid_text_is_recorded_and_analysed(small, tmp_path):
+    path = tmp_path / "zo\udceb.png"
+    try:
+        small.save(path, small.profile(2))
+    except OSError:
+        pytest.skip("this file system has no such names")
+    run_study(small, Ratings(faces=[1, str(path)]), "p1", tmp_path, observer=lambda _: 3)
+    analyse(small, read_records(tmp_path)).save(tmp_path / "out")
+    assert ",zo?," in (tmp_path / "out/faces.csv").read_text()
+
+
+def test_a_finished_search_is_analysed_with_no_replay_to_the_same_result(
+    small, tmp_path, monkeypatch
+):
+    design = Composite(rounds=5, faces=4, target=3)
+    record = run_study(small, design, "p1", tmp_path, observer=Simulated())
+    course, guesses = design.course(record.header.materials), [small.average]
+    for trial, answer, *_ in record.entries:
+        course.learn(trial, answer)
+        guesses.append(course.composite)
+    target, *pictures = small.render([small.profile(3), *guesses]).astype(float)
+    distances = [np.sqrt(np.mean((picture - target) ** 2)) for picture in pictures]
+    with monkeypatch.context() as patch:
+        patch.delattr(Belief, "prefer")
+        kept = analyse(small, read_record(record.path))
+    rewrite(record, lambda trials: trials[-1].pop("outcome"))
+    for findings in (kept, analyse(small, read_record(record.path))):
+        assert findings.faces["p1-run1"] == pytest.approx(guesses[-1], rel=1e-12)
+        assert [row["rmse"] for row in findings.tables["rounds"]] == pytest.approx(distances, 1e-4)
+
+
+def test_an_edited_search_is_never_given_the_outcome_that_was_kept(small, tmp_path):
+    design = Composite(rounds=4, faces=2)
+    record = run_study(small, design, "p1", tmp_path, observer=lambda _: 0)
+    content, composite = record.path.read_bytes(), record.outcome()
+
+    def edited(edit):
+        record.path.write_bytes(content)
+        rewrite(record, edit)
+        return analyse(small, read_record(record.path)).faces["p1-run1"]
+
+    assert edited(lambda trials: trials[-1]["outcome"]["face"].reverse()) == pytest.approx(
+        composite
+    )
+    assert edited(lambda trials: trials[-1].update(choice=2)) != pytest.approx(composite, abs=1)
+    with pytest.raises(InvalidInputError, match="trial 3 does not follow"):
+        edited(lambda trials: trials[2]["weights"][0].reverse())
+    with pytest.raises(InvalidInputError, match="trial 3 does not follow"):
+        edited(lambda trials: trials[1].update(choice=2))
+    cut(record, 3)
+    with pytest.raises(InvalidInputError, match="trial 3 does not follow"):
+        run_study(small, design, "p1", tmp_path, observer=lambda _: 0)
+
+
 def test_a_record_that_rates_a_face_twice_in_a_block_is_not_resumed(small, tmp_path):
     design = Ratings(random_faces=4)
-    path = run_study(small, design, "p1", tmp_path, observer=lambda _: 3).path
-    header, sitting, first, second, *_ = map(json.loads, path.read_text().splitlines())
-    second["condition"] = first["condition"]
-    path.write_text("".join(json.dumps(line) + "\n" for line in (header, sitting, first, second)))
+    cut(record := run_study(small, design, "p1", tmp_path, observer=lambda _: 3), 2)
+    rewrite(record, lambda trials: trials[1].update(condition=trials[0]["condition"]))
     with pytest.raises(InvalidInputError, match="trial 2 does not follow"):
         run_study(small, design, "p1", tmp_path, observer=lambda _: 3)

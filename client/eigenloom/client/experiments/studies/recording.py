@@ -11,15 +11,16 @@ from typing import Any, BinaryIO
 import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
+from eigenloom.arrays import Floats
 from eigenloom.client.experiments.studies.pooling import check_alike, difference
 from eigenloom.client.experiments.studies.records import (
     Entry,
     Header,
     Record,
     header_line,
+    last_trial_line,
     read_record,
     record_paths,
-    trial_line,
 )
 from eigenloom.client.experiments.studies.trials import Answer, Trial
 from eigenloom.errors import InvalidInputError, ModelMismatchError
@@ -47,11 +48,14 @@ class Recorder:
             self._write(self._file, as_json(sitting))
         self.record.sittings.append(sitting)
 
-    def add(self, trial: Trial, answer: Answer) -> None:
-        entry = Entry(trial, answer, len(self.record.sittings), _now())
+    def add(self, trial: Trial, answer: Answer, outcome: Floats | None = None) -> None:
+        """Add a trial and, if it is the last, any `outcome` of the course."""
+        record = self.record
+        record.entries.append(Entry(trial, answer, len(record.sittings), _now()))
+        if outcome is not None and record.complete:
+            record.conclude(outcome)
         if self._file:
-            self._write(self._file, trial_line(self.record.header, entry))
-        self.record.entries.append(entry)
+            self._write(self._file, last_trial_line(record))
 
     def _write(self, file: BinaryIO, line: str) -> None:
         self.record.size += file.write(f"{line}\n".encode())

@@ -1,8 +1,10 @@
 """A record: one run by one participant, as a file of JSON lines that is only ever added to.
 
-The first line is the header. Then comes a line for each sitting and one for each trial.
+The first line is the header. Then comes a line for each sitting and one for each trial. The last
+trial's may also hold the run's outcome.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -11,8 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
+from eigenloom.arrays import Floats
 from eigenloom.client.experiments.settings import Rule, check, whole
 from eigenloom.client.experiments.stored import DAMAGE, Format
 from eigenloom.client.experiments.studies.materials import Materials
@@ -54,6 +58,13 @@ class Header:
         return bool(self.observer["kind"] == "person")
 
 
+class Outcome(NamedTuple):
+    """Where a run's course ended, kept so that an analysis need not go through it again."""
+
+    face: Floats  # (rank,)
+    digest: str  # of this face and of all that led to it
+
+
 class Entry(NamedTuple):
     trial: Trial
     answer: Answer
@@ -68,6 +79,7 @@ class Record:
     entries: list[Entry] = field(default_factory=list)
     sittings: list[dict[str, Any]] = field(default_factory=list)
     size: int = 0  # in bytes, of its whole lines
+    kept: Outcome | None = None  # on the line of the last trial
 
     @property
     def name(self) -> str:
@@ -111,6 +123,19 @@ class Record:
         """Return the run as it stood after some trials, to see how a result grows with them."""
         return Record(self.path, self.header, self.entries[:trials], self.sittings)
 
+    def conclude(self, face: Floats) -> None:
+        """Keep the outcome of a course that has just ended."""
+        face = face.astype(float)
+        self.kept = Outcome(face, self._digest(face))
+
+    def outcome(self) -> Floats | None:
+        """Return the course's outcome: as it was kept, if nothing has changed since, or afresh."""
+        if self.kept and self.kept.digest == self._digest(self.kept.face):
+            return self.kept.face
+        course = self.study.procedure.course(self.header.materials)
+        self.replay(course)
+        return course.outcome
+
     def replay(self, course: Course) -> None:
         """Bring a new course to where this run stands."""
         for trial, answer, *_ in self.entries:
@@ -119,9 +144,17 @@ class Record:
                 course.learn(trial, answer)
             except (*DAMAGE, IndexError):
                 raise InvalidInputError(
-                    f"{self.path}: trial {trial.number} does not follow from those before it, so "
+                    f"{self.name}: trial {trial.number} does not follow from those before it, so "
                     "the file was edited or damaged. Restore it from a copy."
                 ) from None
+
+    def _digest(self, face: Floats) -> str:
+        answers = [(entry.answer.choice, entry.answer.final) for entry in self.entries]
+        grids = (entry.trial.weights for entry in self.entries)
+        digest = hashlib.sha256(json.dumps(answers).encode())
+        for values in (*self.header.materials.values(), *grids, face):
+            digest.update((values + 0).tobytes())  # JSON reads -0 as 0
+        return digest.hexdigest()
 
 
 def header_line(header: Header) -> str:
@@ -130,7 +163,8 @@ def header_line(header: Header) -> str:
     return with_arrays(facts, "materials", materials)
 
 
-def trial_line(header: Header, entry: Entry) -> str:
+def last_trial_line(record: Record) -> str:
+    header, entry = record.header, record.entries[-1]
     trial = entry.trial
     facts = {
         "trial": trial.number,
@@ -142,6 +176,8 @@ def trial_line(header: Header, entry: Entry) -> str:
         **vars(entry.answer),
         "model_hash": header.model_hash,
     }
+    if record.kept:
+        facts["outcome"] = record.kept._asdict()
     return with_weights(facts, trial.weights)
 
 
@@ -155,8 +191,8 @@ def read_record(path: str | os.PathLike[str], *, most_trials: int | None = None)
                 break
             try:
                 if line.strip():
-                    _take(record, json.loads(line))
-            except DAMAGE:
+                    _take(record, msgspec.json.decode(line))  # far quicker than `json` with floats
+            except (*DAMAGE, msgspec.DecodeError):
                 if not line.endswith(b"\n"):
                     break
                 raise InvalidInputError(
@@ -206,4 +242,6 @@ def _take(record: Record, line: dict[str, Any]) -> None:
     check("choice", line["choice"], record.choice_rule)
     trial = Trial(line["trial"], line["seed"], weights, line["condition"])
     answer = Answer(line["choice"], line["final"], line["timing"], line["achieved"])
+    if kept := line.get("outcome"):
+        record.kept = Outcome(np.array(kept["face"], float), kept["digest"])
     record.entries.append(Entry(trial, answer, line["sitting"], line["time"]))

@@ -103,8 +103,8 @@ def _sit(observer: Observer, recorder: Recorder) -> None:
             numbers = range(len(record.entries) + 1, header.trials + 1)[:ahead]
             trials = [next_trial(course, header.seed, number) for number in numbers]
             for at, answer in enumerate(observer.answers(trials)):
-                recorder.add(trials[at], answer)
                 course.learn(trials[at], answer)
+                recorder.add(trials[at], answer, course.outcome)
                 bar.update()
             if len(record.entries) < numbers[-1]:
                 return

@@ -50,6 +50,11 @@ class Course(ABC):
     def learn(self, trial: Trial, answer: Answer) -> None:  # noqa: B027
         """Only the course of an `adaptive` procedure may take notice."""
 
+    @property
+    def outcome(self) -> Floats | None:
+        """The (rank,) face that the answers so far lead to, if it is dear to work out again."""
+        return None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Procedure(Settings, ABC):

@@ -20,7 +20,7 @@ from eigenloom.client.experiments.studies.analysis.findings import (
     who,
 )
 from eigenloom.client.experiments.studies.analysis.plots import COLOURS, Plot
-from eigenloom.client.experiments.studies.procedures.composite import Composite
+from eigenloom.client.experiments.studies.procedures.composite import Composite, centre
 from eigenloom.client.experiments.studies.records import Record
 from eigenloom.threads import map_ahead
 
@@ -37,9 +37,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     design = records[0].study.procedure
     assert isinstance(design, Composite)
     rows, rounds, curves, captions, thumbnails = [], [], [], [], []
-    # Each search is replayed while the pictures of the one before it are made.
-    replayed = ((record, _guesses(design, record)) for record in records)
-    runs = map_ahead(partial(_drawn, findings.model), replayed, threads=2)
+    runs = map_ahead(partial(_drawn, findings.model), records, threads=2)
     for record, composite, steps, target, distances in runs:
         findings.faces[record.header.stem] = composite
         rows.append(about(record) | {"recognised": record.entries[-1].answer.final})
@@ -65,19 +63,20 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         _add_progress(findings, curves, design.rounds)
 
 
-def _guesses(design: Composite, record: Record) -> list[Floats]:
-    """Return the best guess at the start, and after each round."""
-    course = design.course(record.header.materials)
-    guesses = [course.composite]
-    for entry in record.entries:
-        course.learn(entry.trial, entry.answer)
-        guesses.append(course.composite)
-    return guesses
+def _guesses(record: Record) -> list[Floats]:
+    """Return the best guess at the start, and after each round.
+
+    Each but the last is the centre of the next grid, as `outcome` makes sure.
+    """
+    composite = record.outcome()
+    assert composite is not None
+    between = (centre(entry.trial) for entry in record.entries[1:])
+    return [record.header.materials["average"], *between, composite]
 
 
-def _drawn(model: Model, replayed: tuple[Record, list[Floats]]) -> Run:
+def _drawn(model: Model, record: Record) -> Run:
     """Make each picture once, both to measure it and to show it."""
-    record, guesses = replayed
+    guesses = _guesses(record)
     steps = sorted({round(n) for n in np.linspace(0, len(record.entries), 6)})
     target = record.truth.get("template", record.header.materials.get("target"))
     if target is None:

@@ -22,6 +22,7 @@ from eigenloom.errors import InvalidInputError
 _MOST_EIGENVECTORS = 500
 # In SD of the belief. Each face then stands near the middle of the targets that would choose it.
 _REACH = 0.55
+_ROUNDING = 1e-5  # as a share of the largest weight; a record holds grids as float32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,13 +86,19 @@ class Search(Course):
     def plan(self, random: np.random.Generator) -> tuple[Floats, Condition]:
         count = self._faces
         variances, directions = np.linalg.eigh(self._belief.covariance)
+        variances, directions = variances[:-count:-1], directions.T[:-count:-1]  # the largest first
         # Signs are otherwise left to rounding, so a seed would give other faces on other machines.
-        directions *= np.sign(directions[np.abs(directions).argmax(axis=0), range(len(variances))])
-        doubts = (directions * np.sqrt(variances)).T[::-1][: count - 1]
+        signs = np.sign(directions[range(len(variances)), np.abs(directions).argmax(axis=1)])
+        doubts = directions * (signs * np.sqrt(variances))[:, None]
         # Columns orthogonal to the ones make the rows a regular simplex, turned at random.
         columns = np.column_stack([np.ones(count), random.standard_normal((count, len(doubts)))])
         simplex = random.permutation(np.linalg.qr(columns)[0][:, 1:]) * np.sqrt(count)
         return self._weights(self._belief.mean + _REACH * simplex @ doubts), {}
+
+    def meet(self, trial: Trial) -> None:
+        astray = np.abs(centre(trial) - self.composite).max()
+        if not astray <= _ROUNDING * np.abs(trial.weights).max():
+            raise ValueError("The grid is not spread round the best guess.")
 
     @one_blas_thread()
     def learn(self, trial: Trial, answer: Answer) -> None:
@@ -101,7 +108,16 @@ class Search(Course):
         best = trial.weights[at] if answer.final else self._weights(self._belief.mean[None])[0]
         self.composite = best
 
+    @property
+    def outcome(self) -> Floats:
+        return self.composite
+
     def _weights(self, offsets: Floats) -> Floats:
         weights = np.tile(self._average, (len(offsets), 1))
         weights[:, self._varied] += offsets
         return weights
+
+
+def centre(trial: Trial) -> Floats:
+    """Return the (rank,) best guess that a trial's grid was spread round."""
+    return np.asarray(trial.weights.mean(axis=0, dtype=float))
