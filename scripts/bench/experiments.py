@@ -5,6 +5,7 @@ Commands are called in this process, against a real server. The start of a progr
 
 import io
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -22,9 +23,11 @@ from eigenloom.client import connect
 from eigenloom.client.commands import main
 from eigenloom.client.experiments.stimuli import Finish
 from eigenloom.client.experiments.studies.pictures import Studio
+from eigenloom.client.experiments.studies.records import read_record, record_paths
 from eigenloom.client.experiments.studies.screen.layout import lay_out
 from eigenloom.client.experiments.studies.screen.pages import surface_of
 from scripts.bench.floors import beside_floor, best_s
+from scripts.bench.participants import write_records
 from scripts.bench.peers import experiment_floors as floors
 from scripts.bench.scales import (
     MANY_EIGENVECTORS,
@@ -61,7 +64,7 @@ class Bench:
 
     def __init__(self, scale, server, address, folder):
         self.scale, self.address, self.folder = scale, address, folder
-        self.model = server.model()
+        self.model, self.random = server.model(), np.random.default_rng(0)
         face = self.model.render(self.model.profile(1))
         self.floors = floors.Floors(scale.path, face, self.model.rank, scale.method == "shape")
 
@@ -131,17 +134,16 @@ class Bench:
         return beside_floor(f"run --simulate: {procedure}", case, seconds, name, floor)
 
     def analyse_row(self, procedure, participants, repeat=2):
-        """The last run's record stands for every participant's."""
-        source, folder = self.folder / procedure / "p1-run1.jsonl", self.folder / "records"
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        content = source.read_bytes()
-        for n in range(1, participants + 1):
-            (folder / f"p{n}-run1.jsonl").write_bytes(content.replace(b'"p1"', b'"p%d"' % n))
-        out, trials = self.folder / "analysis", content.count(b"\n") - 2
-        seconds = self.command_s(f"analyse {folder} -o", out, repeat)
+        """Analyse the last run's study. Each repeat has new answers, which no cache has seen."""
+        source = read_record(self.folder / procedure / "p1-run1.jsonl")
+        folder, out, trials = self.folder / "records", self.folder / "analysis", len(source.entries)
+        seconds = math.inf
+        for _ in range(repeat):
+            shutil.rmtree(folder, ignore_errors=True)
+            write_records(self.model, source, participants, folder, self.random)
+            seconds = min(seconds, self.command_s(f"analyse {folder} -o", out, 1))
         faces = sorted(out.glob("faces/*"))
-        floor = floors.parsing_s(sorted(folder.iterdir())) + self.floors.synthesis(len(faces))
+        floor = floors.parsing_s(record_paths(folder)) + self.floors.synthesis(len(faces))
         for files in (faces, sorted(out.glob("runs/*")), sorted(out.glob("*.png"))):
             floor += floors.writing_s(files) if files else 0
         name = "json.loads + product + deflate"
