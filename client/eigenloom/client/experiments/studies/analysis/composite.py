@@ -37,7 +37,9 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     design = records[0].study.procedure
     assert isinstance(design, Composite)
     rows, rounds, curves, captions, thumbnails = [], [], [], [], []
-    runs = map_ahead(partial(_drawn, findings.model), records, threads=2)
+    # Any replay stays on this thread: two at once would only fight over the interpreter.
+    guessed = ((record, _guesses(record)) for record in records)
+    runs = map_ahead(partial(_drawn, findings.model), guessed, threads=2)
     for record, composite, steps, target, distances in runs:
         findings.faces[record.header.stem] = composite
         rows.append(about(record) | {"recognised": record.entries[-1].answer.final})
@@ -74,9 +76,9 @@ def _guesses(record: Record) -> list[Floats]:
     return [record.header.materials["average"], *between, composite]
 
 
-def _drawn(model: Model, record: Record) -> Run:
+def _drawn(model: Model, guessed: tuple[Record, list[Floats]]) -> Run:
     """Make each picture once, both to measure it and to show it."""
-    guesses = _guesses(record)
+    record, guesses = guessed
     steps = sorted({round(n) for n in np.linspace(0, len(record.entries), 6)})
     target = record.truth.get("template", record.header.materials.get("target"))
     if target is None:
