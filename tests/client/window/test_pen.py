@@ -5,8 +5,9 @@ import pygame
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import ImageFont
 
-from eigenloom.client.graphics import theme
+from eigenloom.client.graphics import FONTS, theme
 from eigenloom.client.graphics.box import Box
 from eigenloom.client.graphics.pen import Pen
 
@@ -49,6 +50,36 @@ def test_a_bordered_plate_is_a_smaller_plate_on_a_whole_one(box, radius, scale):
     two.plate(box, theme.ACCENT, radius)
     two.plate(box.inset(two.px(1), two.px(1)), theme.WELL, max(radius - 1, 0))
     assert one.surface.get_buffer().raw == two.surface.get_buffer().raw
+
+
+@pytest.mark.parametrize("scale", [0.5, 1, 1.3125, 1.5, 2, 4])
+@pytest.mark.parametrize("text", ["HELD", "−1432.0"])
+def test_type_has_its_fonts_size_and_stands_on_the_baseline(text, scale):
+    size = theme.BODY.size * scale
+    reference = ImageFont.truetype(FONTS / "Inter-Regular.otf", 1000)
+    ink = written(text, scale, 300) > 60
+    across, down = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    assert across[-1] + 1 == pytest.approx(reference.getlength(text) * size / 1000, rel=0.08, abs=3)
+    capital = -reference.getbbox("H", anchor="ls")[1] * size / 1000
+    edges = np.array(reference.getbbox(text, anchor="ls")[1::2]) * size / 1000
+    assert (down[0], down[-1] + 1) == pytest.approx(30 + capital / 2 + edges, abs=1.5)
+
+
+def test_a_pen_with_a_new_scale_writes_as_a_new_pen_does():
+    pen = Pen(pygame.Surface((300, 60), depth=32), 1)
+    for pen.scale in (1, 1.25, 2, 1):
+        for text in ("Face 12", "12.5"):
+            pen.surface.fill("black")
+            pen.text(Box(0, 0, 200, 60), text, (255, 255, 255), theme.BODY)
+            assert np.array_equal(pygame.surfarray.array_red(pen.surface), written(text, pen.scale))
+
+
+@given(st.builds(Box, *[st.integers(-600, 1200)] * 4))
+def test_a_fill_colours_its_box_and_nothing_else(box):
+    pen, expected = Pen(pygame.Surface((1100, 140), depth=32), 1), np.zeros((1100, 140), bool)
+    pen.fill(box, theme.TEXT)
+    expected[max(box.x, 0) : max(box.right, 0), max(box.y, 0) : max(box.bottom, 0)] = True
+    assert np.array_equal(pygame.surfarray.array_red(pen.surface) > 0, expected)
 
 
 @given(st.text(max_size=30), st.sampled_from([0.5, 1, 1.3125, 2]), st.integers(30, 200))

@@ -1,49 +1,37 @@
-"""Antialiased type and shapes. Each is drawn large, shrunk once and kept."""
+"""Drawing antialiased type and shapes."""
 
-import math
 from bisect import bisect_right
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
 
 import pygame
 
 from eigenloom.client.graphics.box import Box
 from eigenloom.client.graphics.theme import Align, Colour, Type
-from eigenloom.client.graphics.typefaces import runs
+from eigenloom.client.graphics.typesetter import Typesetter
 
-# SDL puts each glyph on a whole pixel, which spaces small type unevenly, and it has no smooth
-# shapes at all.
-_OVERSAMPLING = 4
-_EVEN_SIZE = 36  # pixels: type as large as this is spaced evenly enough
+_OVERSAMPLING = 4  # SDL has no smooth shapes, so each is drawn large, shrunk once and kept
+_TILE = 512, 64
 _CAPITAL_HEIGHT = 0.727  # of Inter, as a share of its size
 
 Points = tuple[tuple[float, float], ...]
 
 
-class _Line(NamedTuple):
-    """A line of text, measured. Its fonts are `fineness` times too large."""
-
-    width: int
-    fineness: int
-    runs: list[tuple[pygame.font.Font, str, int]]  # each with its width
-
-
 class Pen:
-    """Draws on one surface at one scale. Radii and type sizes are scaled; boxes are pixels."""
+    """Draws on a surface at a scale. Radii and type sizes are scaled; boxes are pixels.
+
+    It keeps the type that it has set, also when it is given another surface or scale.
+    """
 
     def __init__(self, surface: pygame.Surface, scale: float) -> None:
-        pygame.font.init()
         self.surface = surface
         self.scale = scale
-        self._font = cache(pygame.font.Font)
-        self._line = lru_cache(maxsize=4096)(self._measure)
-        self._glyphs = lru_cache(maxsize=2048)(self._render)
+        self._typesetter = Typesetter()
 
     def px(self, length: float) -> int:
         return round(length * self.scale) or 1
 
     def width(self, text: str, type: Type) -> int:
-        return self._line(text, type).width
+        return self._typesetter.width(text, type.size * self.scale, type.bold)
 
     def shortened(self, text: str, type: Type, width: int, *, keep_end: bool = False) -> str:
         """Return `text`, with an ellipsis at its end or in its middle if it is too wide."""
@@ -67,18 +55,24 @@ class Pen:
     def text(self, box: Box, text: str, colour: Colour, type: Type, align: Align = "left") -> None:
         """Write one line, with its capitals centred between the top and bottom of `box`."""
         x, y, room, height = box
-        if (spare := room - self._line(text, type).width) < 0:
+        if (spare := room - self.width(text, type)) < 0:
             text = self.shortened(text, type, room)
             spare = room - self.width(text, type)
         x += spare if align == "right" else spare // 2 if align == "centre" else 0
-        baseline = y + int((height + type.size * self.scale * _CAPITAL_HEIGHT + 1) / 2)
-        for glyphs, left, ascent in self._glyphs(text, colour, type):
-            self.surface.blit(glyphs, (x + left, baseline - ascent))
+        size = type.size * self.scale
+        baseline = y + int((height + size * _CAPITAL_HEIGHT + 1) / 2)
+        for picture, ascent in self._typesetter.pieces(text, size, type.bold, colour):
+            self.surface.blit(picture, (x, baseline - ascent))
+            x += picture.get_width()
 
     def fill(self, box: tuple[int, int, int, int], colour: Colour) -> None:
-        # Surface.fill moves a rectangle that starts off the surface, so it is cut first.
+        # Surface.fill writes past the processor's cache, and is slow for all but whole rows.
         if box[2] > 0 and box[3] > 0:
-            self.surface.fill(colour, self.surface.get_clip().clip(box))
+            x, y, width, height = self.surface.get_clip().clip(box)
+            tile, right, bottom = _tile(colour), x + width, y + height
+            for top in range(y, bottom, _TILE[1]):
+                for left in range(x, right, _TILE[0]):
+                    self.surface.blit(tile, (left, top), (0, 0, right - left, bottom - top))
 
     def plate(
         self,
@@ -125,32 +119,12 @@ class Pen:
             return len(ends)
         return bisect_right(ends, width, key=lambda end: self.width(text[:end], type))
 
-    def _measure(self, text: str, type: Type) -> _Line:
-        fine = min(max(math.ceil(_EVEN_SIZE / self.px(type.size)), 2), _OVERSAMPLING)
-        size, whole, measured = self.px(type.size * fine), 0, []
-        for file, run in runs(text, bold=type.bold):
-            font = self._font(file, size)
-            width = math.ceil(font.size(run)[0] / fine)
-            measured.append((font, run, width))
-            whole += width
-        return _Line(whole, fine, measured)
 
-    def _render(
-        self, text: str, colour: Colour, type: Type
-    ) -> list[tuple[pygame.Surface, int, int]]:
-        """Return a picture of each run, with its left edge and its height above the baseline."""
-        (_, fine, measured), left, pictures = self._line(text, type), 0, []
-        for font, run, width in measured:
-            # The space leaves room to round the width up. The blank rows that are cut from the
-            # top put the baseline between two rows of pixels.
-            glyphs = font.render(run + " ", True, colour)
-            ascent, cut = divmod(font.get_ascent(), fine)
-            size = width or 1, (glyphs.get_height() - cut) // fine
-            part = glyphs.get_rect().clip(0, cut, size[0] * fine, size[1] * fine)
-            small = pygame.transform.smoothscale(glyphs.subsurface(part), size)
-            pictures.append((small, left, ascent))
-            left += size[0]
-        return pictures
+@lru_cache(maxsize=64)
+def _tile(colour: Colour) -> pygame.Surface:
+    tile = pygame.Surface(_TILE, depth=32)
+    tile.fill(colour)
+    return tile
 
 
 def _clear(side: int, colour: Colour) -> pygame.Surface:
