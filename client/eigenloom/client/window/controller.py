@@ -56,7 +56,7 @@ class Controller:
     @property
     def refusal(self) -> EigenloomError | None:
         """Why the server will not draw a canvas: its token is revoked, say, or its model gone."""
-        errors = (live.canvas.error for live in self.canvases)
+        errors = (live.error for live in self.canvases)
         return next(filter(None, errors), self.enquiries.replaced)
 
     @property

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenloom.arrays import Floats
-from eigenloom.client import Model, Sweep
+from eigenloom.arrays import Floats, Pixels
+from eigenloom.client import EigenloomError, Model, Sweep
 from eigenloom.client.window.state.faces import Face
 
 
@@ -32,6 +32,18 @@ class Follower:
         self._face = face
         self._line: _Swept | None = None
         self._tolerance = np.asarray(model.deviations) * 1e-6
+        self._refused: tuple[EigenloomError, Pixels | None] | None = None
+
+    @property
+    def error(self) -> EigenloomError | None:
+        """Why the server will not draw the canvas.
+
+        Each change asks again. Until that brings a picture the reason stands, or it would flicker.
+        """
+        canvas = self.canvas
+        if self._refused and (canvas.exact or canvas.image is not self._refused[1]):
+            self._refused = None
+        return canvas.error or (self._refused[0] if self._refused else None)
 
     def prepare(self, start: Floats, end: Floats) -> None:
         """Say that the face is about to move between two (rank,) weights."""
@@ -43,6 +55,8 @@ class Follower:
     def follow(self, face: Face) -> None:
         if face is self._face:
             return
+        if error := self.canvas.error:
+            self._refused = error, self.canvas.image
         line = self._line if face.tone == self._face.tone else None
         self._face = face
         if line and (share := line.share(face.weights, self._tolerance)) is not None:
