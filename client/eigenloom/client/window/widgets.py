@@ -1,8 +1,10 @@
 """What can be on screen. A widget is a value: two that are equal look the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal
+
+import msgspec
+import pygame
 
 from eigenloom.arrays import Pixels
 from eigenloom.client.graphics import theme
@@ -12,31 +14,32 @@ from eigenloom.client.window.state.choices import Mode
 from eigenloom.client.window.state.interaction import Control, Editor
 
 
-@dataclass(frozen=True)
-class Widget:
+class _Handled(msgspec.Struct, frozen=True, cache_hash=True, kw_only=True):
+    """Every frame makes and compares hundreds of these, which dataclasses do slowly."""
+
+    control: Control | None = None
+    hover: bool = False
+    focus: bool = False
+
+
+class Widget(_Handled, frozen=True):
     """Drawn only inside its box. One that is a control answers to the mouse."""
 
     box: Box
-    control: Control | None = field(default=None, kw_only=True)
-    hover: bool = field(default=False, kw_only=True)
-    focus: bool = field(default=False, kw_only=True)
 
 
-@dataclass(frozen=True)
-class Plate(Widget):
+class Plate(Widget, frozen=True):
     colour: Colour
     radius: float = 0
     border: Colour | None = None
     hollow: bool = False  # a picture covers all but its edge
 
 
-@dataclass(frozen=True)
-class Veil(Widget):
+class Veil(Widget, frozen=True):
     """Dims what lies under it."""
 
 
-@dataclass(frozen=True)
-class Text(Widget):
+class Text(Widget, frozen=True):
     text: str
     colour: Colour = theme.TEXT
     type: Type = theme.BODY
@@ -45,8 +48,7 @@ class Text(Widget):
     keep_end: bool = False  # long names often differ only there
 
 
-@dataclass(frozen=True)
-class Notice(Widget):
+class Notice(Widget, frozen=True):
     """Wrapped text on a plate of its own size, at the foot of its box."""
 
     text: str
@@ -54,27 +56,23 @@ class Notice(Widget):
     hangs: bool = False  # from the top left corner instead
 
 
-@dataclass(frozen=True)
-class Paragraph(Widget):
+class Paragraph(Widget, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Button(Widget):
+class Button(Widget, frozen=True):
     text: str
     kind: Literal["plain", "flat", "chosen", "primary"] = "plain"
     enabled: bool = True
     pressed: bool = False
 
 
-@dataclass(frozen=True)
-class CheckBox(Widget):
+class CheckBox(Widget, frozen=True):
     text: str
     checked: bool
 
 
-@dataclass(frozen=True)
-class Field(Widget):
+class Field(Widget, frozen=True):
     """A line to type in, with its name inside it."""
 
     label: str
@@ -84,8 +82,7 @@ class Field(Widget):
     menu: bool = False
 
 
-@dataclass(frozen=True)
-class Gauge(Widget):
+class Gauge(Widget, frozen=True):
     """A slider. Positions are pixels from the left of its track."""
 
     label: str
@@ -95,8 +92,7 @@ class Gauge(Widget):
     preset: int | None  # where it was before it was moved
 
 
-@dataclass(frozen=True)
-class Readout(Widget):
+class Readout(Widget, frozen=True):
     """A slider's value, which can be typed over."""
 
     text: str
@@ -104,16 +100,33 @@ class Readout(Widget):
     editor: Editor | None = None
 
 
-@dataclass(frozen=True)
-class Picture(Widget):
-    pixels: Pixels | None = field(compare=False)
+class Plot(Widget, frozen=True):
+    """A surface of the box's own size, which is never drawn on again."""
+
+    surface: pygame.Surface
+
+
+class Picture(Widget, frozen=True):
+    pixels: Pixels | None
     mode: Mode = Mode.FULL
     pan: tuple[float, float] = (0.5, 0.5)
-    # Comparing pixels would cost as much as drawing them. Holding them keeps the id unique.
-    identity: int = field(init=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "identity", id(self.pixels))
+    @property
+    def identity(self) -> int:
+        """Comparing pixels would cost as much as drawing them. Holding them keeps this unique."""
+        return id(self.pixels)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Picture) and self._key() == other._key()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.box, id(self.pixels)))
+
+    def _key(self) -> tuple[object, ...]:
+        return self.box, self.identity, self.mode, self.pan, self.control, self.hover, self.focus
 
 
 def widget_at(widgets: list[Widget], point: tuple[int, int]) -> Widget | None:

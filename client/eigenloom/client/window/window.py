@@ -38,7 +38,7 @@ class Window:
         self.widgets: list[Widget] = []
         self._wanted_scale = scale
         self._events = Events(self.controller)
-        self._pen: Pen | None = None
+        self._pen = Pen(pygame.Surface((0, 0)), 1)
         self._surfaces = Surfaces()
         self._laid_out_for: object = None
         self._revealed: int | None = None
@@ -46,11 +46,8 @@ class Window:
     def draw_on(self, surface: pygame.Surface, least_scale: float = 0) -> None:
         """Start afresh on `surface`. Needed before the first step, and after a resize."""
         scale = scale_for(surface.get_size(), self._wanted_scale, least_scale)
-        # A pen keeps the type that it has set, so it is kept for as long as its scale is.
-        if not self._pen or self._pen.scale != scale:
-            self._pen = Pen(surface, scale)
-        self._surface = self._pen.surface = surface
-        self._scale, self._compositor = scale, Compositor(self._pen, self._surfaces)
+        self._pen.surface, self._pen.scale = surface, scale
+        self._compositor = Compositor(self._pen, self._surfaces)
         self._laid_out_for = None
         self._arrange()
 
@@ -84,10 +81,11 @@ class Window:
         """Blend and scale each moving canvas in one go, while its pixels are in a core's cache."""
         controller = self.controller
         moving = [n for n in controller.state.visible if not controller.canvases[n].canvas.exact]
-        in_threads(lambda n: self._surfaces.of(canvas_picture(controller, self.layout, n)), moving)
+        surfaces, layout = self._surfaces, self.layout
+        list(in_threads(lambda n: surfaces.of(canvas_picture(controller, layout, n)), moving))
 
     def _arrange(self) -> None:
-        state, size = self.controller.state, self._surface.get_size()
+        state, size = self.controller.state, self._pen.surface.get_size()
         dotted = state.mode is Mode.MONOCHROME
         if self._laid_out_for != (state, dotted, state.view):
             self._laid_out_for = state, dotted, state.view
@@ -101,7 +99,7 @@ class Window:
                 dotted=dotted,
                 grouped=len(state.groups) > 1,
                 with_strip=state.view.has_strip,
-                scale=self._scale,
+                scale=self._pen.scale,
             )
         first, room, number = state.first_thumbnail, len(self.layout.thumbnails), state.face.number
         if number and number != self._revealed and not first < number <= first + room:

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pygame
 import pytest
 
 from eigenloom.client.graphics import theme
@@ -12,7 +13,8 @@ from eigenloom.client.window.state.groups import Group
 def test_the_running_sum_is_one_unbroken_line_through_its_values(count):
     values, width, height = 1 / np.arange(1, count + 1), 700, 200
     model, group = SimpleNamespace(eigenvalues=values), Group("", range(count))
-    pixels = draw_spectrum.__wrapped__(model, group, (width, height), 1).pixels
+    surface = draw_spectrum.__wrapped__(model, group, (width, height), 1).surface
+    pixels = pygame.surfarray.array3d(surface).swapaxes(0, 1)
     inked = pixels[..., 0] > (theme.WARNING[0] + theme.MUTED_ACCENT[0]) / 2
     middles = (np.arange(count) + 0.5) * width / count
     heights = (1 - np.cumsum(values) / values.sum()) * height

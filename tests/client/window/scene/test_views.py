@@ -227,7 +227,7 @@ def test_the_eigenvalue_plot_has_a_bar_for_each_and_a_click_shows_its_eigenvecto
     user.show("Eigenvalues")
     plot = user.widget("spectrum")
     columns = ((np.arange(100) + 0.5) * plot.box.width / 100).astype(int)
-    heights = (plot.pixels[:, columns] == theme.MUTED_ACCENT).all(axis=2).sum(axis=0)
+    heights = (pygame.surfarray.array3d(plot.surface)[columns] == theme.MUTED_ACCENT).all(2).sum(1)
     assert np.corrcoef(heights, np.log(eigenvalues))[0, 1] > 0.995
     point = plot.box.x + int(columns[6]), plot.box.y + 9
     user.click_at(point, button=3)
@@ -314,7 +314,9 @@ def test_a_replaced_model_and_a_revoked_token_are_said_and_no_token_shows(served
         assert invitation.token.encode() not in saved.read_bytes()
         save_model(served.models["shape"], path)
         wait_for("Open the new model")
-        assert "has changed" in " ".join(user.texts)
+        for number in range(4, 9):  # each asks again, and the reason must not flicker meanwhile
+            user.type(f"f{number}\n", wait=False)
+            assert "has changed" in " ".join(user.texts)
         old = user.state.model.hash
         user.click("reopen")
         assert user.state.model.hash != old

@@ -6,7 +6,7 @@ from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.drawing.looks import draw
 from eigenloom.client.window.drawing.surfaces import Surfaces
-from eigenloom.client.window.widgets import Picture, Plate, Widget
+from eigenloom.client.window.widgets import Picture, Plate, Plot, Widget
 
 
 class Compositor:
@@ -32,8 +32,7 @@ class Compositor:
         strokes: list[tuple[Widget, pygame.Rect]] = []
         for area in stale:
             under = area.collidelistall(boxes[:first_laid])
-            # Nothing under a picture shows through it.
-            covers = (n for n in under if boxes[n].contains(area) and _opaque(widgets[n]))
+            covers = (n for n in under if boxes[n].contains(area) and self._hides(widgets[n], area))
             lowest = max(covers, default=0)
             strokes += [(widgets[n], area.clip(boxes[n])) for n in under if n >= lowest]
         self._draw(strokes + [(widgets[n], boxes[n]) for n in laid])
@@ -41,23 +40,40 @@ class Compositor:
         return [area.clip(screen) for area in _merged(stale + boxes[first_laid:])]
 
     def _draw(self, strokes: list[tuple[Widget, pygame.Rect]]) -> None:
-        """Draw a part of each widget, in order."""
-        pen, screen = self._pen, self._pen.surface
-        self._surfaces.prepare(widget for widget, _ in strokes if isinstance(widget, Picture))
-        for widget, part in strokes:
-            screen.set_clip(part)
-            if not isinstance(widget, Picture):
-                draw(widget, pen)
-            elif picture := self._surfaces.of(widget):
-                screen.blit(picture, widget.box[:2])
-            else:
-                pen.fill(widget.box, theme.CONTROL)
-        screen.set_clip(None)
+        """Draw a part of each widget. What overlaps is drawn in order."""
+        pictures = (widget for widget, _ in strokes if isinstance(widget, Picture))
+        later: list[tuple[Widget, pygame.Rect]] = []
+        held: list[pygame.Rect] = []
+        with self._surfaces.making(pictures) as missing:
+            for widget, part in strokes:
+                if part.collidelist(held) >= 0 or (
+                    isinstance(widget, Picture) and widget in missing
+                ):
+                    later.append((widget, part))
+                    held.append(part)
+                else:
+                    self._stroke(widget, part)
+        for widget, part in later:
+            self._stroke(widget, part)
+        self._pen.surface.set_clip(None)
 
+    def _stroke(self, widget: Widget, part: pygame.Rect) -> None:
+        pen = self._pen
+        pen.surface.set_clip(part)
+        if not isinstance(widget, Picture):
+            draw(widget, pen)
+        elif picture := self._surfaces.of(widget):
+            pen.surface.blit(picture, widget.box[:2])
+        else:
+            pen.fill(widget.box, theme.CONTROL)
 
-def _opaque(widget: Widget) -> bool:
-    solid = isinstance(widget, Plate) and not (widget.radius or widget.hollow)
-    return solid or isinstance(widget, Picture)
+    def _hides(self, widget: Widget, area: pygame.Rect) -> bool:
+        """Whether nothing shows through a widget, in an area within its box."""
+        if not isinstance(widget, Plate) or widget.hollow:
+            return isinstance(widget, Picture | Plot)
+        corner = self._pen.px(widget.radius) if widget.radius else 0
+        crossing = widget.box.inset(corner, 0), widget.box.inset(0, corner)
+        return any(pygame.Rect(box).contains(area) for box in crossing)
 
 
 def _merged(areas: list[pygame.Rect]) -> list[pygame.Rect]:

@@ -16,6 +16,7 @@ from eigenloom.client.window.widgets import (
     Notice,
     Paragraph,
     Plate,
+    Plot,
     Readout,
     Text,
     Veil,
@@ -39,6 +40,11 @@ def draw(widget: Widget, pen: Pen) -> None:
 @draw.register
 def _plate(widget: Plate, pen: Pen) -> None:
     pen.plate(widget.box, widget.colour, widget.radius, widget.border, hollow=widget.hollow)
+
+
+@draw.register
+def _plot(widget: Plot, pen: Pen) -> None:
+    pen.surface.blit(widget.surface, widget.box[:2])
 
 
 @draw.register

@@ -1,6 +1,6 @@
 """Turning a frame into the pixels of the screen, in each mode."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from typing import TypeVar
@@ -24,9 +24,12 @@ _GREYS = [(level, level, level) for level in range(256)]
 _SIXTEEN_GREYS = [_GREYS[round(level / 17) * 17] for level in range(256)]
 
 
-def in_threads(make: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """Make several pictures on several cores. numpy, Pillow and SDL all let go of the GIL."""
-    return list((_POOL.map if len(items) > 1 else map)(make, items))
+def in_threads(make: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """Start several pictures on several cores. numpy, Pillow and SDL all let go of the GIL.
+
+    A single one is made when it is asked for.
+    """
+    return (_POOL.map if len(items) > 1 else map)(make, items)
 
 
 def picture_surface(

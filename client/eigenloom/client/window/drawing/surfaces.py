@@ -1,7 +1,8 @@
 """Keeping the pictures that have been fitted to the screen."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import pygame
 
@@ -36,10 +37,14 @@ class Surfaces:
             self._kept[picture.identity][picture.mode] = _fit(picture), surface
         return surface
 
-    def prepare(self, pictures: Iterable[Picture]) -> None:
-        """Make the large ones among those that are missing, on several cores."""
+    @contextmanager
+    def making(self, pictures: Iterable[Picture]) -> Iterator[list[Picture]]:
+        """Yield the large pictures that are missing. Other cores have made them by the end."""
         large = {each for each in pictures if each.box.width * each.box.height > _WORTH_A_THREAD}
-        in_threads(self.of, [picture for picture in large if self._find(picture) is None])
+        missing = [picture for picture in large if self._find(picture) is None]
+        made = in_threads(self.of, missing)
+        yield missing
+        list(made)
 
     def _find(self, picture: Picture) -> pygame.Surface | None:
         kept = self._kept.get(picture.identity, {}).get(picture.mode)

@@ -134,7 +134,8 @@ def lay_out(
     spare = max(height - around - wanted - thumbnail - rows * row, 0)
     looser = min(spare * 2 // 3 // rows, px(7))
     row += looser
-    thumbnail += min(spare - looser * rows, px(34))
+    # In steps, or each frame of a resize would fetch or resample them all.
+    thumbnail += px(8) * min((spare - looser * rows) // px(8), 4)
 
     toolbar = Box(0, 0, width, px(44))
     status = Box(0, height - px(24), width, px(24))

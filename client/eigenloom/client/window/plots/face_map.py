@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 
-from eigenloom.arrays import Floats, Pixels
+from eigenloom.arrays import Floats
 from eigenloom.client import Model
 from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.pen import disc
-from eigenloom.client.window.plots.ground import blank, pixels_of, ticks
+from eigenloom.client.window.plots.ground import blank, ticks
 from eigenloom.client.window.state.sliders import SPAN_SD, Slider, Span
 
 Value = float | str | None
@@ -22,6 +22,7 @@ NEAR = 8  # how close the mouse must come to a dot
 
 _MARGIN = 0.06  # of the faces' range, left clear at each end
 _RAMP_ENTRIES = 5
+_RAMP_STEPS = 64  # each shade needs a dot of its own drawn
 
 
 class LegendRow(NamedTuple):
@@ -39,7 +40,7 @@ class FaceMap:
     points: Floats  # (faces, 2): pixels from the top left
     column: Column
     legend: list[LegendRow]
-    pixels: Pixels
+    surface: pygame.Surface
 
     def point(self, weights: Floats) -> tuple[int, int]:
         """Return where (rank,) weights lie, or the nearest point on the edge."""
@@ -47,11 +48,11 @@ class FaceMap:
             min(max(span.share(slider.in_sd(slider.value(weights))), 0), 1)
             for slider, span in zip(self.sliders, self.spans, strict=True)
         )
-        return round(x * self.pixels.shape[1]), round((1 - y) * self.pixels.shape[0])
+        return round(x * self.surface.get_width()), round((1 - y) * self.surface.get_height())
 
     def values(self, point: tuple[int, int]) -> list[float]:
         """Return what the two sliders read at a point."""
-        shares = point[0] / self.pixels.shape[1], 1 - point[1] / self.pixels.shape[0]
+        shares = point[0] / self.surface.get_width(), 1 - point[1] / self.surface.get_height()
         parts = zip(self.sliders, self.spans, shares, strict=True)
         return [slider.from_sd(span.value(share)) for slider, span, share in parts]
 
@@ -105,7 +106,7 @@ def draw_map(
     dot_of = {value: dots[colour] for value, colour in colours.items()}
     shuffled = [dot_of[column[n]] for n in order.tolist()]
     surface.blits(list(zip(shuffled, corners, strict=True)), False)
-    return FaceMap((across, up), spans, points, column, legend, pixels_of(surface))
+    return FaceMap((across, up), spans, points, column, legend, surface)
 
 
 def _span(places: Floats) -> Span:
@@ -130,8 +131,9 @@ def _by_number(counts: Counter[Value]) -> tuple[dict[Value, theme.Colour], list[
     low, high = values.min(), values.max()
 
     def ramp(numbers: Floats) -> list[theme.Colour]:
-        stops = np.linspace(low, high, len(theme.RAMP))
-        channels = [np.interp(numbers, stops, channel) for channel in np.transpose(theme.RAMP)]
+        steps = np.rint(np.interp(numbers, (low, high), (0, _RAMP_STEPS)))
+        stops = np.linspace(0, _RAMP_STEPS, len(theme.RAMP))
+        channels = [np.interp(steps, stops, channel) for channel in np.transpose(theme.RAMP)]
         return list(zip(*np.rint(channels).astype(int).tolist(), strict=True))
 
     shown = np.unique(np.linspace(low, high, _RAMP_ENTRIES))[::-1]

@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
 import pygame
 
-from eigenloom.arrays import Pixels
 from eigenloom.client.graphics import theme
 from eigenloom.client.window.state.sliders import Span
 
@@ -14,13 +12,6 @@ def blank(size: tuple[int, int]) -> pygame.Surface:
     surface = pygame.Surface(size, depth=32)
     surface.fill(theme.WELL)
     return surface
-
-
-def pixels_of(surface: pygame.Surface) -> Pixels:
-    """Return what has been drawn, as (H, W, 3) pixels."""
-    pixels = np.empty((surface.get_height(), surface.get_width(), 3), np.uint8)
-    pygame.image.frombuffer(pixels.data, surface.get_size(), "RGB").blit(surface, (0, 0))
-    return pixels
 
 
 def ticks(span: Span, most: int = 9) -> list[int]:

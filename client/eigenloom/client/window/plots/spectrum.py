@@ -8,11 +8,11 @@ import numpy as np
 import pygame
 from PIL import Image, ImageDraw
 
-from eigenloom.arrays import Floats, Pixels
+from eigenloom.arrays import Floats
 from eigenloom.client import Model
 from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.box import Box
-from eigenloom.client.window.plots.ground import blank, pixels_of, ticks
+from eigenloom.client.window.plots.ground import blank, ticks
 from eigenloom.client.window.state.groups import Group
 from eigenloom.client.window.state.sliders import Span
 
@@ -27,7 +27,7 @@ class Spectrum:
     powers: Span  # of ten, from the foot of the plot to its top
     heights: Floats  # (n,) of the bars, as shares of the plot's
     running: Floats  # (n,) the share of the sum, up to and with each
-    pixels: Pixels
+    surface: pygame.Surface
 
 
 def eigenvector_at(group: Group, share: float) -> int:
@@ -49,7 +49,7 @@ def draw_spectrum(model: Model, group: Group, size: tuple[int, int], scale: floa
     for n, share in enumerate(heights.tolist()):
         surface.fill(theme.MUTED_ACCENT, bar(n, len(values), share, size))
     _draw_line(surface, running, 2 * scale)
-    return Spectrum(powers, heights, running, pixels_of(surface))
+    return Spectrum(powers, heights, running, surface)
 
 
 def bar(n: int, count: int, share: float, size: tuple[int, int]) -> Box:

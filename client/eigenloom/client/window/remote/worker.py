@@ -25,11 +25,13 @@ class Worker:
         self._wake, self._failed = wake, failed
         self._jobs: SimpleQueue[Callable[[], Callable[[], None]] | None] = SimpleQueue()
         self._results: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        threading.Thread(target=self._work, name="eigenloom-window", daemon=True).start()
+        self._thread = threading.Thread(target=self._work, name="eigenloom-window", daemon=True)
 
     def submit(self, job: Callable[[], T], done: Callable[[T], None]) -> None:
         self.pending += 1
         self._jobs.put(lambda: partial(done, job()))
+        if self._thread.ident is None:  # most workers never get a job
+            self._thread.start()
 
     def after(self, action: Callable[[], None]) -> None:
         """Do `action` now or, if results are still to come, once they have been delivered."""

@@ -1,9 +1,10 @@
 """The controls that every part of the window uses, as widgets that show hover and focus."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
+
+from msgspec.structs import replace
 
 from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.box import Box

@@ -107,6 +107,16 @@ class Slider:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class _WeightSlider(Slider):
+    """A slider of one eigenvector, which is read without a product: a frame reads 80."""
+
+    index: int
+
+    def value(self, weights: Floats) -> float:
+        return float(weights[self.index])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LineSlider(Slider):
     """A slider that runs through a face of its own: an axis, or a morph."""
 
@@ -159,7 +169,8 @@ def eigenvector_slider(model: Model, groups: Sequence[Group], index: int) -> Sli
     direction = np.zeros(model.rank)
     direction[index] = 1
     eigenvalue, place = model.eigenvalues[index], place_in_group(groups, index)
-    return Slider(
+    return _WeightSlider(
+        index=index,
         label=str(index + 1),
         title=f"Eigenvector {index + 1}" + (place and f" · {place}"),
         note=f"Eigenvalue {eigenvalue:{',.0f' if eigenvalue >= 1000 else '.4g'}}",

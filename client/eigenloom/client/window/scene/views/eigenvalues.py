@@ -13,7 +13,7 @@ from eigenloom.client.window.plots.spectrum import Spectrum, bar, draw_spectrum,
 from eigenloom.client.window.state.groups import Group
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.state.sliders import Span
-from eigenloom.client.window.widgets import Picture, Plate, Text, Widget
+from eigenloom.client.window.widgets import Picture, Plate, Plot, Text, Widget
 
 
 def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
@@ -27,7 +27,7 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         if interaction.hover == control:
             index = eigenvector_at(group, plot.within(interaction.point)[0] / plot.width)
         spectrum = draw_spectrum(state.model, group, (plot.width, plot.height), layout.scale)
-        yield Picture(plot, spectrum.pixels, control=control)
+        yield Plot(plot, spectrum.surface, control=control)
         yield from _scales(layout, plot, group, spectrum)
         if index in group.indices:
             shown = plot, group, spectrum

@@ -12,7 +12,7 @@ from eigenloom.client.window.scene.controls import field, remark
 from eigenloom.client.window.state.faces import describe_face
 from eigenloom.client.window.state.interaction import Control
 from eigenloom.client.window.state.sliders import LineSlider
-from eigenloom.client.window.widgets import Paragraph, Picture, Plate, Text, Widget
+from eigenloom.client.window.widgets import Paragraph, Picture, Plate, Plot, Text, Widget
 
 _ADVICE = (
     "Click or drag to move the checked faces. "
@@ -32,13 +32,16 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
     for name in ("across", "up"):
         row, left = left.cut_top(px(28), px(6))
         yield field(controller, row, name)
+    left = left.inset(0, px(4))
     row, right = right.cut_top(px(28), px(8))
     yield field(controller, row, "colour")
     if not isinstance(found, FaceMap):
         yield Plate(plot, theme.WELL)
         yield from remark(layout, plot, str(found or "Placing the faces…"))
+        if found is None:
+            yield Paragraph(left, _ADVICE)
         return
-    yield Picture(plot, found.pixels, control=Control("map"))
+    yield Plot(plot, found.surface, control=Control("map"))
     yield from _scales(layout, plot, found)
     yield from _poles(layout, plot, found)
     for entry in found.legend:
@@ -49,7 +52,7 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         yield Text(words.inset(px(3), 0), entry.text, theme.QUIET)
         if entry.faces:
             yield Text(count, f"{entry.faces:,}", theme.FAINT, theme.SMALL, "right")
-    yield from _pointed_at(controller, layout, plot, found, left.inset(0, px(4)))
+    yield from _pointed_at(controller, layout, plot, found, left)
     yield from _marks(controller, layout, plot, found)
 
 
