@@ -199,13 +199,13 @@ def _actions(user, server, other, folder):
     yield "Recolouring the map", lambda: (user.click("colour"), user.type("age\n")), None
     yield "Saving", lambda: user.click("save"), save
     yield "Saving the five canvases", lambda: user.press(pygame.K_s, SHIFT_CTRL), save_five
-    saved = Event(pygame.DROPFILE, file=str(folder / "floor.png"))
-    user.click("average")
+    np.save(folder / "new.npy", model.random())  # the server has drawn it for neither side
+    saved = Event(pygame.DROPFILE, file=str(folder / "new.npy"))
     time.sleep(REST_S)
     yield (
         "Dropping a saved face",
         lambda: user.send(saved),
-        lambda: (model.load(saved.file), face()),
+        lambda: (model.load(saved.file), new_face()),
     )
     time.sleep(REST_S)
     dropped = Event(pygame.DROPFILE, file=str(photograph))
