@@ -10,7 +10,7 @@ import numpy as np
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.files import PICTURE_SUFFIXES
 
-Face: TypeAlias = int | str
+NumberOrName: TypeAlias = int | str
 """A face's number, from 1, or its name."""
 
 
@@ -21,7 +21,7 @@ class Names:
         self.model = model
         self.faces = faces
 
-    def number(self, face: Face) -> int:
+    def number(self, face: NumberOrName) -> int:
         """Return a face's number. Text is a name, with or without its file's extension."""
         if isinstance(face, str):
             return self._numbers.get(face) or self.find(face)

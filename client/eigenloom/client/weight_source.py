@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from eigenloom.arrays import Floats
 from eigenloom.client.channel import Channel
-from eigenloom.client.names import Face, Names, checked_integer
+from eigenloom.client.names import Names, NumberOrName, checked_integer
 from eigenloom.client.photographs import (
     CALLS_AT_ONCE,
     PROJECTIONS_AT_ONCE,
@@ -50,7 +50,7 @@ class WeightSource:
         self._channel = channel
         self._names = Names(self.name, self.faces)
 
-    def number(self, face: Face) -> int:
+    def number(self, face: NumberOrName) -> int:
         """Return a face's number. Text is a name, with or without its file's extension."""
         return self._names.number(face)
 
@@ -58,11 +58,11 @@ class WeightSource:
         """Return the number of the face that a person typed: `12`, `#12`, a name or its start."""
         return self._names.find(text)
 
-    def profile(self, face: Face) -> Floats:
+    def profile(self, face: NumberOrName) -> Floats:
         """Return the (rank,) weights of a face, learned or novel."""
         return self.profiles([face])[0]  # type: ignore[no-any-return]
 
-    def profiles(self, faces: Iterable[Face] | None = None) -> Floats:
+    def profiles(self, faces: Iterable[NumberOrName] | None = None) -> Floats:
         """Return the (n, rank) weights of several faces; by default, of all."""
         faces = [faces] if isinstance(faces, str | int) else faces
         numbers = range(1, len(self.faces) + 1) if faces is None else [*map(self.number, faces)]

@@ -19,7 +19,7 @@ from eigenloom.formats.ranges import chosen_eigenvectors
 Materials: TypeAlias = dict[str, NDArray[Any]]
 """The arrays that a procedure takes from a model. Each record keeps them."""
 
-Face: TypeAlias = int | str | tuple[float, ...] | Floats
+FaceSetting: TypeAlias = int | str | tuple[float, ...] | Floats
 
 FACE = Rule(
     "a face's number or name, 'average', 'LABEL=VALUE' or a file",
@@ -40,12 +40,12 @@ class Source:
     folder: Path  # of the study file, for the files that it names
     seed: int
 
-    def named(self, key: str, face: Face) -> Named:
+    def named(self, key: str, face: FaceSetting) -> Named:
         with blaming(key):
             reference = np.array(face) if isinstance(face, tuple) else face
             return resolve(self.model, reference, self.folder)
 
-    def face(self, key: str, face: Face) -> Floats:
+    def face(self, key: str, face: FaceSetting) -> Floats:
         """Return the (rank,) weights of one face."""
         return np.array(self.named(key, face).weights, float)
 

@@ -21,7 +21,7 @@ from eigenloom.client.experiments.settings import (
     whole,
 )
 from eigenloom.client.experiments.stimuli.finish import Finish
-from eigenloom.client.experiments.studies.materials import FACE, Face, blaming
+from eigenloom.client.experiments.studies.materials import FACE, FaceSetting, blaming
 from eigenloom.client.experiments.studies.procedures.composite import Composite
 from eigenloom.client.experiments.studies.procedures.ratings import Ratings
 from eigenloom.client.experiments.studies.procedures.reverse_correlation import ReverseCorrelation
@@ -59,7 +59,7 @@ class Simulated(Settings):
 
     noise: float | None = setting(None, number(0, 100))  # internal SD over external SD
     guessing: float = setting(0, number(0, 1))  # the share of answers given at random
-    template: Face | None = setting(None, FACE)  # noqa: RUF009
+    template: FaceSetting | None = setting(None, FACE)  # noqa: RUF009
     agreement: float = setting(0.5, number(0, 1))  # the expected correlation of two templates
     pse: float | None = setting(None, number(-20, 20))
     jnd: float | None = setting(None, number(0.0001, 20))

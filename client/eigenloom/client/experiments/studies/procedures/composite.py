@@ -11,7 +11,7 @@ from eigenloom.client.experiments.studies.blas import one_blas_thread
 from eigenloom.client.experiments.studies.materials import (
     EIGENVECTORS,
     FACE,
-    Face,
+    FaceSetting,
     Materials,
     Source,
 )
@@ -40,7 +40,7 @@ class Composite(Procedure):
     rounds: int = setting(20, whole(1, 100))
     faces: int = setting(9, whole(2, 20))
     eigenvectors: str | None = setting(None, EIGENVECTORS)
-    target: Face | None = setting(None, FACE)  # noqa: RUF009
+    target: FaceSetting | None = setting(None, FACE)  # noqa: RUF009
 
     def materials(self, source: Source) -> Materials:
         varied = source.eigenvectors("eigenvectors", self.eigenvectors, 100)

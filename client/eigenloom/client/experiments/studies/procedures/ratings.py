@@ -17,7 +17,7 @@ from eigenloom.client.experiments.settings import (
     whole,
 )
 from eigenloom.client.experiments.stimuli.references import Named
-from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source
+from eigenloom.client.experiments.studies.materials import FACE, FaceSetting, Materials, Source
 from eigenloom.client.experiments.studies.trials import Condition, Course, Procedure, Trial
 from eigenloom.errors import InvalidInputError
 
@@ -33,7 +33,9 @@ class Ratings(Procedure):
     task: ClassVar[str] = "How do you rate this face?"
 
     name: str = setting("rating", text(50))
-    faces: Sequence[Face] | str | None = setting(None, either(list_of(FACE, 2, _MOST_FACES), _FILE))
+    faces: Sequence[FaceSetting] | str | None = setting(
+        None, either(list_of(FACE, 2, _MOST_FACES), _FILE)
+    )
     random_faces: int | None = setting(None, whole(2, _MOST_FACES))
     repeats: int = setting(1, whole(1, 20))
     points: int = setting(7, whole(2, 9))

@@ -10,7 +10,7 @@ from eigenloom.client.experiments.settings import number, one_of, setting, whole
 from eigenloom.client.experiments.studies.materials import (
     EIGENVECTORS,
     FACE,
-    Face,
+    FaceSetting,
     Materials,
     Source,
 )
@@ -34,7 +34,7 @@ class ReverseCorrelation(Procedure):
     task: ClassVar[str] = "Which face fits the description better?"
 
     trials: int = setting(300, whole(1, MOST_TRIALS))
-    base: Face = setting("average", FACE)  # noqa: RUF009
+    base: FaceSetting = setting("average", FACE)  # noqa: RUF009
     eigenvectors: str | None = setting(None, EIGENVECTORS)
     noise: str = setting("equal", one_of("equal", "deviations"))
     strength: float = setting(0.5, number(0.05, 3))  # at 1, the noise varies as much as faces do

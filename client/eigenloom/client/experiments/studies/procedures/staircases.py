@@ -17,7 +17,13 @@ from eigenloom.client.experiments.settings import (
     whole,
 )
 from eigenloom.client.experiments.stimuli.axis_file import resolve_axis
-from eigenloom.client.experiments.studies.materials import FACE, Face, Materials, Source, blaming
+from eigenloom.client.experiments.studies.materials import (
+    FACE,
+    FaceSetting,
+    Materials,
+    Source,
+    blaming,
+)
 from eigenloom.client.experiments.studies.trials import Answer, Condition, Course, Procedure, Trial
 from eigenloom.errors import InvalidInputError
 
@@ -38,9 +44,9 @@ class Staircases(Procedure):
     task: ClassVar[str] = "Which describes this face better?"
     adaptive: ClassVar[bool] = True
 
-    morph: Sequence[Face] | None = setting(None, list_of(FACE, 2, 2))
+    morph: Sequence[FaceSetting] | None = setting(None, list_of(FACE, 2, 2))
     axis: str | None = setting(None, text(1000))  # a label, or a saved axis
-    base: Face | None = setting(None, FACE)  # noqa: RUF009
+    base: FaceSetting | None = setting(None, FACE)  # noqa: RUF009
     labels: Sequence[str] = setting((), list_of(text(30), 2, 2))
     levels: Sequence[float] | None = setting(None, list_of(number(-20, 20), 2, 2))
     step: float | None = setting(None, number(0.0001, 10))
