@@ -109,13 +109,19 @@ def test_a_preview_says_that_it_is_not_exact(live, choice):
     assert not frame.exact
 
 
-def test_one_sweep_frame_draws_the_whole_line(live, choice, face, exact, blank):
-    start, end = face(-1), face(1)
+@pytest.mark.parametrize("has_picture", [False, True])
+def test_one_sweep_frame_draws_the_whole_line(live, choice, face, exact, blank, has_picture):
+    start, end, held = face(-1), face(1), blank
     line = pb.Line(start=whole(start), end=whole(end))
-    live.send(credit=2, model=choice, line=line, position=0.5, want=pb.WANT_SWEEP)
-    held = blank.after(live.read().frame)
+    if has_picture:
+        live.send(credit=1, model=choice, weights=whole(start))
+        held = held.after(live.read().frame)
+    opening = {} if has_picture else {"model": choice}
+    live.send(credit=2, **opening, line=line, position=0.5, want=pb.WANT_SWEEP)
+    frame = live.read().frame
+    held = held.after(frame)
     for position in (0, 0.3, 1):
-        blend = to_pixels(held.blend(position - 0.5))[0]
+        blend = to_pixels(held.blend(position - 0.5 - frame.sweep.offset))[0]
         assert psnr(blend, exact(start + position * (end - start))) > 38
     live.send(position=0.9)
     at_rest = to_pixels(held.after(live.read().frame).levels)[0]

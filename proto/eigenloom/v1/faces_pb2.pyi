@@ -686,7 +686,7 @@ global___Frame = Frame
 
 @typing.final
 class Sweep(google.protobuf.message.Message):
-    """The picture at any position near the request's is `levels`, moved by (the difference of the
+    """The picture at any position near that of `levels` is `levels`, moved by (the difference of the
     positions * `scale`) times `slope`. A drag therefore needs no further message.
     """
 
@@ -695,9 +695,14 @@ class Sweep(google.protobuf.message.Message):
     SLOPE_FIELD_NUMBER: builtins.int
     SCALE_FIELD_NUMBER: builtins.int
     REACH_FIELD_NUMBER: builtins.int
+    OFFSET_FIELD_NUMBER: builtins.int
     scale: builtins.float
     reach: builtins.float
     """How far from the position of `levels` the blend stays accurate. Past that, ask again."""
+    offset: builtins.float
+    """The position of `levels`, less the request's. The server chooses one that is near the picture
+    that the client already has, so that little or no correction is needed.
+    """
     @property
     def slope(self) -> global___Spectrum: ...
     def __init__(
@@ -706,9 +711,10 @@ class Sweep(google.protobuf.message.Message):
         slope: global___Spectrum | None = ...,
         scale: builtins.float = ...,
         reach: builtins.float = ...,
+        offset: builtins.float = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["slope", b"slope"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["reach", b"reach", "scale", b"scale", "slope", b"slope"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["offset", b"offset", "reach", b"reach", "scale", b"scale", "slope", b"slope"]) -> None: ...
 
 global___Sweep = Sweep
 

@@ -235,8 +235,9 @@ class CanvasState:
         if frame.HasField("sweep"):
             self._sloped, self._reach = asked.line, frame.sweep.reach
         on_slope = asked.line is self._sloped and asked.tone == self.tone
-        self._anchor = asked.position if on_slope else None
-        self._offer(View(asked.version, frame.exact, lambda: to_pixels(reference.levels)))
+        offset = frame.sweep.offset
+        self._anchor = asked.position + offset if on_slope and asked.position is not None else None
+        self._offer(View(asked.version, frame.exact, lambda: to_pixels(reference.blend(-offset))))
         self._blend()
 
     def _accept_key(self, frame: pb.Frame, picture: Pixels, asked: Asked | None) -> None:

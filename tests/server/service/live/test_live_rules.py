@@ -91,6 +91,25 @@ def test_a_drag_needs_one_reply_and_its_end_another(models, name):
     assert simulation.replies == replies + 2
 
 
+@pytest.mark.parametrize("first_move", [0.55, 0.02])
+def test_a_drag_that_moves_before_its_request_goes_starts_from_the_exact_picture(
+    models, first_move
+):
+    model, sizes = models["colour"], []
+    for is_hasty in (False, True):
+        simulation, canvas = opened(model, 0.1)
+        before, line = canvas.view.look()[0], slider(model, canvas.weights, 0)
+        canvas.begin(line)
+        simulation.run(0 if is_hasty else 0.01)
+        canvas.move(line, first_move, simulation.now)
+        simulation.run(0.11)
+        sizes.append(simulation.down_bytes)
+        assert quality(model, canvas) > 40
+        canvas.move(line, 0.5, simulation.now)
+        assert_same_picture(canvas.view.look()[0], before)
+    assert sizes[1] <= sizes[0] + 8
+
+
 def test_a_blend_from_a_clipped_picture_is_right_where_it_was_clipped(models):
     model = models["orl"]
     simulation, canvas = opened(model)

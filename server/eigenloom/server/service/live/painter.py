@@ -61,23 +61,24 @@ class Painter:
         """Return the sweep's frame, or None where no blend could draw it."""
         line = order.line
         assert line is not None
-        space, reach = self.model.space, max(order.position, 1 - order.position)
+        anchor = self._anchor_for(line, order.position)
+        space, weights, reach = self.model.space, line.at(anchor), _reach_from(anchor)
         if order.stretch or not space.is_linear(line.direction):
             return None
         if not _SAME < space.levels(line.direction) * reach < LEVEL_LIMIT:
             return None
         heading = line.direction / line.length
-        stride = self.slopes.get(self.model, order.weights, heading, line.length * reach)
+        stride = self.slopes.get(self.model, weights, heading, line.length * reach)
 
         held, synthesis = self.weights, self.synthesis
-        exact = self.exact and held is not None and space.levels(order.weights - held) < _SAME
+        exact = self.exact and held is not None and space.levels(weights - held) < _SAME
         if exact:
             frame, levels = pb.Frame(), self.reference.levels
         else:
             # The last drag's exact frame was overtaken, or the line starts somewhere else.
-            synthesis = Synthesis.of(space, order.weights, near=synthesis)
+            synthesis = Synthesis.of(space, weights, near=synthesis)
             picture = synthesis.picture.clip(-LEVEL_LIMIT, LEVEL_LIMIT)
-            advance = self._advance_to(order.weights) or 0.0
+            advance = self._advance_to(weights) or 0.0
             # Along one line, the old blend and the new lack the same detail, so their errors add.
             along = self.line and abs(self.line.steps(line.direction)) * self.line.length
             error = BLEND_ERROR / 3 if along and along > line.length / 2 else _START_ERROR
@@ -89,11 +90,23 @@ class Painter:
         sweep = frame.sweep
         sweep.slope.CopyFrom(stride.slope.packed)
         sweep.scale, sweep.reach = line.length / stride.distance, stride.distance / line.length
+        sweep.offset = anchor - order.position
         reference = Reference(levels, stride.slope, sweep.scale, self.reference.preview_head)
         painter = Painter(
-            self.model, self.slopes, reference, order.weights, exact, line, sweep.reach, synthesis
+            self.model, self.slopes, reference, weights, exact, line, sweep.reach, synthesis
         )
         return frame, painter
+
+    def _anchor_for(self, line: Line, position: float) -> float:
+        """Return where on the line a blend is to start: nearest to what the client holds.
+
+        A drag has often moved on to `position` by the time that its first request is sent.
+        """
+        if self.weights is None:
+            return position
+        nearest = line.steps(self.weights - line.start)
+        anchor = min(max(nearest, min(position, 0)), max(position, 1))
+        return anchor if abs(position - anchor) <= _reach_from(anchor) else position
 
     def _advance_to(self, weights: Floats) -> float | None:
         """Return how far along the slope `weights` lie, or None if it does not lead to them."""
@@ -103,3 +116,8 @@ class Painter:
         advance = self.line.steps(change)
         aside = self.model.space.levels(change - advance * self.line.direction)
         return advance if aside < 1 and abs(advance) < 3 * self.reach else None
+
+
+def _reach_from(position: float) -> float:
+    """Return how far it is to a line's farther end."""
+    return max(position, 1 - position)
