@@ -94,7 +94,7 @@ def encode(picture: Floats, error: float) -> pb.Spectrum:
         if lost @ lost <= budget:
             break
 
-    kept = np.flatnonzero(values)
+    kept = np.flatnonzero(values != 0)  # several times as quick as testing the floats
     down, u, across, v = np.unravel_index(where[kept], (grid.down, BLOCK, grid.across, grid.span))
     scan = (grid.ranks[u * grid.span + v] * grid.down + down) * grid.across + across
     order = np.argsort(scan)
@@ -121,7 +121,8 @@ def decode(spectrum: pb.Spectrum, shape: tuple[int, ...]) -> Floats:
         used = u[inside].max(initial=0) + 1  # smooth pictures leave the higher frequencies empty
         transform = np.zeros((len(padded[strip]), used, grid.across, grid.span))
         transform[down[inside] - strip.start, u[inside], across[inside], v[inside]] = values[inside]
-        along = (transform.reshape(-1, grid.span) @ grid.rows).reshape(len(transform), used, -1)
+        # Many small products, for which a client's BLAS wakes no threads: they come late.
+        along = (transform @ grid.rows).reshape(len(transform), used, -1)
         padded[strip] = grid.columns[:used].T @ along
         padded[strip] *= np.float32(spectrum.step)
     picture = padded.reshape(grid.down * BLOCK, -1, *shape[2:])
