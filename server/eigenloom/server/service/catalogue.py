@@ -8,6 +8,8 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from PIL import Image
+
 from eigenloom.errors import AccessDeniedError, ModelMismatchError, NotFoundError
 from eigenloom.server.service.access.tokens import Grant
 from eigenloom.server.service.access.visits import current_visit
@@ -45,6 +47,7 @@ class Catalogue:
         """Shrink the models in the background. If that fails, a call for thumbnails says why."""
         for model in self._models.values():
             if model not in but:
+                self._shrinker.submit(Image.preinit)  # the codecs that a first JPEG would wait for
                 self._shrinker.submit(model.space.miniature, 1)
 
     def close(self) -> None:
