@@ -26,6 +26,10 @@ _FACES_KEPT = 0.99  # by each of the two tests of a face
 _STRANGERS_NAMED = 0.1  # at most
 _LEAST_PERSONS = 2  # with two different photographs, to learn how much one person varies
 _ROUNDING = 0.5  # grey levels: pictures that differ by less are the same
+_NOBODY_NAMED = (
+    "No stranger threshold could be learned, so nobody is named: that takes two or more "
+    f"different photographs each of at least {_LEAST_PERSONS} persons."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +73,12 @@ def calibrate(
     if model.persons is None:
         found["note"] = "The model does not know who is who: train with --person to name anyone."
         return found
-
+    if np.bincount(persons[model.learned]).max() == 1:  # so the refits below could find nothing
+        return found | {"note": _NOBODY_NAMED}
     own, rival, stranger = _nearest(model, sample, persons, as_stranger, random)
     tested = np.isfinite(own)
     if len(set(persons[sample.indices][tested])) < _LEAST_PERSONS:
-        found["note"] = (
-            "No stranger threshold could be learned, so nobody is named: that takes two or more "
-            f"different photographs each of at least {_LEAST_PERSONS} persons."
-        )
-        return found
+        return found | {"note": _NOBODY_NAMED}
     limits = _from_other_folds(sample.folds, lambda kept: _naming_limit(own[kept], stranger[kept]))
     named = np.minimum(own, rival) <= limits
     found["identity"] = _naming_limit(own, stranger)
