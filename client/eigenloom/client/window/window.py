@@ -80,7 +80,7 @@ class Window:
     def _prepare_moving(self) -> None:
         """Blend and scale each moving canvas in one go, while its pixels are in a core's cache."""
         controller = self.controller
-        moving = [n for n in controller.state.visible if not controller.canvases[n].canvas.exact]
+        moving = [n for n in controller.state.visible if controller.canvases[n].blends]
         surfaces, layout = self._surfaces, self.layout
         list(in_threads(lambda n: surfaces.of(canvas_picture(controller, layout, n)), moving))
 

@@ -45,6 +45,11 @@ class Follower:
             self._refused = None
         return canvas.error or (self._refused[0] if self._refused else None)
 
+    @property
+    def blends(self) -> bool:
+        """Whether its picture is now made here, between the ends of a sweep."""
+        return self._line is not None and not self.canvas.exact
+
     def prepare(self, start: Floats, end: Floats) -> None:
         """Say that the face is about to move between two (rank,) weights."""
         line = self._line
