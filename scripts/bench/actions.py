@@ -184,7 +184,7 @@ def _actions(user, server, other, folder):
     first = {
         View.AXES: axes,
         View.MORPH: lambda: previews(7),
-        View.MAP: model.profiles,
+        View.MAP: lambda: model.places(np.eye(2, model.rank)),
         View.PHOTOGRAPH: None,
         View.EIGENVALUES: lambda: previews(1, tone="stretch"),
     }

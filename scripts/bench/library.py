@@ -87,6 +87,14 @@ def _weights(server, model, bare):
         trip,
         bare.trip_s(0, 4 * rank * len(model.faces)),
     )
+    profiles, directions = model.profiles(), np.eye(2, rank, dtype=np.float32)
+    placed_s = bare.trip_s(8 * rank, 8 * len(profiles)) + best_s(lambda: profiles @ directions.T)
+    yield (
+        "`places`",
+        best_s(lambda: model.places(directions), 30),
+        f"{trip} and the product",
+        placed_s,
+    )
 
 
 def _pictures(model, bare, floors):

@@ -56,6 +56,13 @@ def test_a_face_is_found_by_number_or_name(server, models):
         assert np.array_equal(model.profile(face), models["orl"].profiles[11])
 
 
+def test_places_along_eigenvectors_are_those_weights(server):
+    model = server.model("orl")
+    directions = np.eye(model.rank)[[4, 0]]
+    assert np.array_equal(model.places(directions), model.profiles()[:, [4, 0]])
+    assert np.array_equal(model.places(directions[0]), model.profiles()[:, 4])
+
+
 def test_projecting_a_known_photograph_gives_its_profile(server, data, orl_faces):
     model = server.model("orl")
     for photograph in (data / "orl/s2/2.pgm", orl_faces[11], orl_faces[11].astype(float)):

@@ -34,6 +34,24 @@ def test_profiles_come_in_the_order_asked(stub, model, choice):
     assert len(get(1)) == 4 * len(model.average)
 
 
+def test_places_are_each_profile_times_each_direction(stub, model, choice):
+    numbers = range(1, len(model.faces) + 1)
+    profiles = stub.GetProfiles(pb.ProfilesRequest(model=choice, faces=numbers)).weights
+    directions = np.random.default_rng(0).normal(size=(3, len(model.average))).astype("<f4")
+    reply = stub.GetPlaces(pb.PlacesRequest(model=choice, directions=directions.tobytes()))
+    expected = np.frombuffer(profiles, "<f4").reshape(len(numbers), -1) @ directions.T.astype(float)
+    places = np.frombuffer(reply.places, "<f4").reshape(expected.shape)
+    np.testing.assert_allclose(places, expected, atol=1e-5 * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("count", [0, 17])
+def test_places_are_along_one_to_sixteen_directions(stub, model, choice, count):
+    directions = bytes(4 * count * len(model.average))
+    with pytest.raises(grpc.RpcError) as refusal:
+        stub.GetPlaces(pb.PlacesRequest(model=choice, directions=directions))
+    assert refusal.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
 def test_the_exact_encodings_hold_the_same_pixels(stub, model, choice):
     def render(encoding):
         weights = faces(model, 1).tobytes()

@@ -27,7 +27,7 @@ from eigenloom.progress import progress
 from eigenloom.threads import map_ahead
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
-from eigenloom.wire.weights import checked, unpack_rows
+from eigenloom.wire.weights import checked, pack_rows, unpack_rows
 
 
 class WeightSource:
@@ -73,6 +73,16 @@ class WeightSource:
             reply = self._channel.call(self._channel.stub.GetProfiles, request)
             weights[first : first + size] = unpack_rows(reply.weights, self.rank)
         return weights
+
+    def places(self, directions: ArrayLike) -> Floats:
+        """Return `profiles() @ directions.T`, for (rank,) or up to 16 (n, rank) directions.
+
+        The server works it out, so the profiles need not cross the network.
+        """
+        rows = checked(directions, self.rank)
+        request = pb.PlacesRequest(model=self._choice, directions=pack_rows(rows))
+        reply = self._channel.call(self._channel.stub.GetPlaces, request)
+        return np.frombuffer(reply.places, "<f4").reshape(-1, *rows.shape[:-1]).astype(np.float32)
 
     def project(self, photograph: Photograph) -> Floats:
         """Return the (rank,) weights of a photograph: a path, or an array of grey levels."""

@@ -272,6 +272,43 @@ class WeightRows(google.protobuf.message.Message):
 global___WeightRows = WeightRows
 
 @typing.final
+class PlacesRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: builtins.int
+    DIRECTIONS_FIELD_NUMBER: builtins.int
+    directions: builtins.bytes
+    """float32s: one to 16 weight vectors."""
+    @property
+    def model(self) -> global___ModelChoice: ...
+    def __init__(
+        self,
+        *,
+        model: global___ModelChoice | None = ...,
+        directions: builtins.bytes = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["model", b"model"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["directions", b"directions", "model", b"model"]) -> None: ...
+
+global___PlacesRequest = PlacesRequest
+
+@typing.final
+class Places(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PLACES_FIELD_NUMBER: builtins.int
+    places: builtins.bytes
+    """float32s: for each face in number order, its profile's dot product with each direction."""
+    def __init__(
+        self,
+        *,
+        places: builtins.bytes = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["places", b"places"]) -> None: ...
+
+global___Places = Places
+
+@typing.final
 class Photograph(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

@@ -29,6 +29,11 @@ class FacesStub(object):
                 request_serializer=eigenloom_dot_v1_dot_faces__pb2.ProfilesRequest.SerializeToString,
                 response_deserializer=eigenloom_dot_v1_dot_faces__pb2.WeightRows.FromString,
                 )
+        self.GetPlaces = channel.unary_unary(
+                '/eigenloom.v1.Faces/GetPlaces',
+                request_serializer=eigenloom_dot_v1_dot_faces__pb2.PlacesRequest.SerializeToString,
+                response_deserializer=eigenloom_dot_v1_dot_faces__pb2.Places.FromString,
+                )
         self.Project = channel.unary_unary(
                 '/eigenloom.v1.Faces/Project',
                 request_serializer=eigenloom_dot_v1_dot_faces__pb2.Photograph.SerializeToString,
@@ -115,6 +120,13 @@ class FacesServicer(object):
 
     def GetProfiles(self, request, context):
         """Gives the weights of faces that the model knows.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPlaces(self, request, context):
+        """Gives where every face that the model knows lies along a few directions, as for a map.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -228,6 +240,11 @@ def add_FacesServicer_to_server(servicer, server):
                     servicer.GetProfiles,
                     request_deserializer=eigenloom_dot_v1_dot_faces__pb2.ProfilesRequest.FromString,
                     response_serializer=eigenloom_dot_v1_dot_faces__pb2.WeightRows.SerializeToString,
+            ),
+            'GetPlaces': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPlaces,
+                    request_deserializer=eigenloom_dot_v1_dot_faces__pb2.PlacesRequest.FromString,
+                    response_serializer=eigenloom_dot_v1_dot_faces__pb2.Places.SerializeToString,
             ),
             'Project': grpc.unary_unary_rpc_method_handler(
                     servicer.Project,
@@ -352,6 +369,23 @@ class Faces(object):
         return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/GetProfiles',
             eigenloom_dot_v1_dot_faces__pb2.ProfilesRequest.SerializeToString,
             eigenloom_dot_v1_dot_faces__pb2.WeightRows.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetPlaces(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/eigenloom.v1.Faces/GetPlaces',
+            eigenloom_dot_v1_dot_faces__pb2.PlacesRequest.SerializeToString,
+            eigenloom_dot_v1_dot_faces__pb2.Places.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -47,6 +47,12 @@ class FacesStub:
     ]
     """Gives the weights of faces that the model knows."""
 
+    GetPlaces: grpc.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.PlacesRequest,
+        eigenloom.v1.faces_pb2.Places,
+    ]
+    """Gives where every face that the model knows lies along a few directions, as for a map."""
+
     Project: grpc.UnaryUnaryMultiCallable[
         eigenloom.v1.faces_pb2.Photograph,
         eigenloom.v1.faces_pb2.WeightRows,
@@ -143,6 +149,12 @@ class FacesAsyncStub:
         eigenloom.v1.faces_pb2.WeightRows,
     ]
     """Gives the weights of faces that the model knows."""
+
+    GetPlaces: grpc.aio.UnaryUnaryMultiCallable[
+        eigenloom.v1.faces_pb2.PlacesRequest,
+        eigenloom.v1.faces_pb2.Places,
+    ]
+    """Gives where every face that the model knows lies along a few directions, as for a map."""
 
     Project: grpc.aio.UnaryUnaryMultiCallable[
         eigenloom.v1.faces_pb2.Photograph,
@@ -246,6 +258,14 @@ class FacesServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[eigenloom.v1.faces_pb2.WeightRows, collections.abc.Awaitable[eigenloom.v1.faces_pb2.WeightRows]]:
         """Gives the weights of faces that the model knows."""
+
+    @abc.abstractmethod
+    def GetPlaces(
+        self,
+        request: eigenloom.v1.faces_pb2.PlacesRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[eigenloom.v1.faces_pb2.Places, collections.abc.Awaitable[eigenloom.v1.faces_pb2.Places]]:
+        """Gives where every face that the model knows lies along a few directions, as for a map."""
 
     @abc.abstractmethod
     def Project(

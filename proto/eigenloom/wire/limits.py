@@ -6,6 +6,9 @@ MESSAGE_BYTES = 128 << 20
 REQUEST_WEIGHT_BYTES = 4 << 20
 """The most weights in one Render request. The library splits larger jobs."""
 
+DIRECTIONS = 16
+"""The most directions along which one request may place a model's faces."""
+
 CANVASES = 64
 """The most canvases open in one stream."""
 

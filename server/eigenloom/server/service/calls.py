@@ -20,7 +20,7 @@ from eigenloom.server.service.pools import Pools
 from eigenloom.server.service.rendering import RenderJob
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
-from eigenloom.wire.weights import pack_rows
+from eigenloom.wire.weights import pack_rows, unpack_rows
 
 
 class Calls:
@@ -63,6 +63,16 @@ class Calls:
                 f"There is no face {number}: they run from 1 to {len(model.faces)}."
             )
         return pb.WeightRows(weights=pack_rows(model.profiles[numbers - 1]))
+
+    async def GetPlaces(self, request: pb.PlacesRequest, context: Context) -> pb.Places:
+        model = self._catalogue.find(request.model)
+        directions = unpack_rows(request.directions, model.space.rank)
+        if not 1 <= len(directions) <= limits.DIRECTIONS:
+            raise InvalidInputError(
+                f"Give 1 to {limits.DIRECTIONS} directions, not {len(directions):,}."
+            )
+        places = await self._pools.batch(lambda: model.profiles @ directions.T)
+        return pb.Places(places=pack_rows(places))
 
     async def Project(self, photograph: pb.Photograph, context: Context) -> pb.WeightRows:
         model = self._catalogue.find(photograph.model)

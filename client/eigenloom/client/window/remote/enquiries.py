@@ -132,9 +132,7 @@ class Enquiries:
 
     def _place_faces(self, *sliders: Slider) -> Floats:
         """Return the (faces, 2) readings of two sliders, in SD."""
-        # In the profiles' own precision, or numpy would copy them all.
-        directions = np.transpose([slider.direction for slider in sliders]).astype(np.float32)
-        parts = [profiles @ directions for profiles in self.profiles.fetch_all()]
+        values = self._state.model.places([slider.direction for slider in sliders])
         averages, deviations = np.transpose([(s.average, s.deviation) for s in sliders])
-        places: Floats = (np.concatenate(parts) - averages) / deviations
+        places: Floats = (values - averages) / deviations
         return places
