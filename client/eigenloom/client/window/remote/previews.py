@@ -32,12 +32,10 @@ class Previews(Generic[Subject]):
         self._heights: dict[Subject, int] = {}  # as asked for: a small model's come smaller
         self._retry_at_s = 0.0
 
-    def get(
-        self, subjects: Sequence[Subject], height: int, *, ask: bool = True
-    ) -> list[Pixels | None]:
-        """Return the pictures that have arrived, and `ask` for those missing or too small."""
+    def get(self, subjects: Sequence[Subject], height: int) -> list[Pixels | None]:
+        """Return the pictures that have arrived, and ask for those missing or too small."""
         wanted = [each for each in subjects if self._heights.get(each, 0) < height][:_BATCH]
-        if ask and wanted and not self.worker.pending and time.monotonic() >= self._retry_at_s:
+        if wanted and not self.worker.pending and time.monotonic() >= self._retry_at_s:
             self.worker.submit(
                 lambda: self._fetch(wanted, height), partial(self._keep, wanted, height)
             )

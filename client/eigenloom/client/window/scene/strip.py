@@ -26,9 +26,7 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
 
     first, total = state.first_thumbnail, len(model.faces)
     numbers = range(first + 1, min(first + len(layout.thumbnails), total) + 1)
-    # Asked for any sooner, they would hold up the first canvas.
-    waiting = all(controller.canvases[n].canvas.image is None for n in state.visible)
-    pictures = controller.enquiries.faces.get(numbers, layout.thumbnail_height, ask=not waiting)
+    pictures = controller.enquiries.faces.get(numbers, layout.thumbnail_height)
     for number, cell, pixels in zip(numbers, layout.thumbnails, pictures, strict=False):
         picture, over = _thumbnail(
             number,
