@@ -12,3 +12,6 @@ Pixels: TypeAlias = NDArray[np.uint8]
 
 Levels: TypeAlias = NDArray[np.int16]
 """A picture that is rounded but not yet clipped to black and white."""
+
+Label: TypeAlias = tuple[float | None, ...] | tuple[str | None, ...]
+"""One number or one category for each face; None where it is not known."""

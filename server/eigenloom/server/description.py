@@ -3,10 +3,11 @@
 from collections import Counter
 from pathlib import Path
 
+from eigenloom.arrays import Label
 from eigenloom.formats.tables import write_table
 from eigenloom.server.photos.labels.persons import describe_persons
 from eigenloom.server.space.fitting.decomposition import variance_shares
-from eigenloom.server.space.model import FaceModel, Label
+from eigenloom.server.space.model import FaceModel
 
 _MOST_CATEGORIES = 6
 

@@ -12,8 +12,8 @@ from scipy.interpolate import RBFInterpolator
 from eigenloom.arrays import Floats, Pixels
 from eigenloom.server.photos.alignment.eyes import find_eyes
 from eigenloom.server.photos.alignment.preparation import (
-    Face,
     Preparation,
+    PreparedFace,
     cut_shaped_face,
     picture_for,
 )
@@ -48,7 +48,9 @@ class _Guide:
         return textures.render(self.block * textures.project(texture[None]))[0][0]  # type: ignore[no-any-return]
 
 
-def place_template(model: FaceModel, photograph: bytes | Pixels, preparation: Preparation) -> Face:
+def place_template(
+    model: FaceModel, photograph: bytes | Pixels, preparation: Preparation
+) -> PreparedFace:
     """Prepare a photograph by finding the points of a model's own template in it.
 
     The model's mean face has both those and found landmarks, and so shows roughly where each

@@ -7,7 +7,7 @@ from eigenloom.arrays import Floats, Pixels
 from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.alignment.landmarks import tem_text
 from eigenloom.server.photos.alignment.new_photograph import prepare_face
-from eigenloom.server.photos.alignment.preparation import Face, Preparation
+from eigenloom.server.photos.alignment.preparation import Preparation, PreparedFace
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.space import Space, Unwarped
 
@@ -62,7 +62,9 @@ def landmark_file(model: FaceModel, weights: Floats) -> str:
     return tem_text(replace(template.landmarks, points=points))
 
 
-def _place_template(model: FaceModel, photograph: bytes | Pixels, preparation: Preparation) -> Face:
+def _place_template(
+    model: FaceModel, photograph: bytes | Pixels, preparation: Preparation
+) -> PreparedFace:
     from eigenloom.server.placing import place_template  # it loads OpenCV and SciPy
 
     return place_template(model, photograph, preparation)

@@ -16,8 +16,8 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos.alignment.eye_table import read_eyes
 from eigenloom.server.photos.alignment.landmarks import Landmarks
 from eigenloom.server.photos.alignment.preparation import (
-    Face,
     Preparation,
+    PreparedFace,
     make_face,
     make_shaped_face,
 )
@@ -162,7 +162,7 @@ def _preparation(options: PhotoOptions) -> Preparation:
 
 def _face_by_eyes(
     photograph: Photograph, preparation: Preparation, eyes: Mapping[str, Floats]
-) -> Face:
+) -> PreparedFace:
     return make_face(
         photograph.file.read(),
         preparation,
@@ -173,7 +173,7 @@ def _face_by_eyes(
 
 def _face_by_template(
     photograph: Photograph, preparation: Preparation, marked: Mapping[Photograph, Landmarks]
-) -> Face:
+) -> PreparedFace:
     assert preparation.template is not None
     is_found = preparation.template.is_found
     return make_shaped_face(

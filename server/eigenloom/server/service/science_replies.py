@@ -9,10 +9,11 @@ from contextlib import suppress
 import numpy as np
 from cachetools import LRUCache, cached
 
+from eigenloom.arrays import Label
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.formats.ranges import chosen_eigenvectors
 from eigenloom.server.service.photographs import projected
-from eigenloom.server.space.model import FaceModel, Label
+from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science import axes
 from eigenloom.server.space.science.codes import copy_codes, person_codes
 from eigenloom.server.space.science.learning import learning_curve, lesson

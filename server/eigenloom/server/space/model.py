@@ -10,11 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenloom.arrays import Floats
+from eigenloom.arrays import Floats, Label
 from eigenloom.server.space.space import Space
-
-Label = tuple[float | None, ...] | tuple[str | None, ...]
-"""One number or one category for each face; None where it is not known."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenloom.arrays import Floats
+from eigenloom.arrays import Floats, Label
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.server.photos.labels.labelling import Label
 from eigenloom.server.photos.notes import listed
 from eigenloom.server.space.science.axes import code_label
 from eigenloom.server.space.science.codes import Codes, Marks

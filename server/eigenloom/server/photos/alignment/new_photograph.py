@@ -10,8 +10,8 @@ from eigenloom.formats.parts import PARTS, known_without
 from eigenloom.server.photos.alignment.eyes import NoFaceError, find_eyes
 from eigenloom.server.photos.alignment.landmarks import read_landmarks
 from eigenloom.server.photos.alignment.preparation import (
-    Face,
     Preparation,
+    PreparedFace,
     make_face,
     make_shaped_face,
 )
@@ -26,7 +26,7 @@ from eigenloom.server.photos.framing import Framing
 
 _STILL_ALIGNED = 0.1  # of the eye distance; the pupils found in London's aligned faces stray 0.02
 
-Placing = Callable[[bytes | Pixels, Preparation], Face]
+Placing = Callable[[bytes | Pixels, Preparation], PreparedFace]
 """Prepares a photograph that has no landmark file, by a template that came from such files."""
 
 
@@ -38,7 +38,7 @@ def prepare_face(
     landmarks: bytes | None = None,
     place_template: Placing | None = None,
     is_key: bool = False,
-) -> Face:
+) -> PreparedFace:
     """Return the face of a photograph's file or pixels. Any thread may call this.
 
     `landmarks` is the content of its .tem or .pts file. Unless there is a template, an array of
@@ -49,13 +49,13 @@ def prepare_face(
         if not isinstance(photograph, bytes):
             _check_array(photograph)
             if photograph.shape == preparation.shape and not preparation.template:
-                return Face(photograph)
+                return PreparedFace(photograph)
         if preparation.template:
             return _face_for_template(photograph, preparation, landmarks, place_template)
         if isinstance(photograph, bytes):
             aligned = _already_aligned(photograph, preparation, landmarks is not None, is_key)
             if aligned is not None:
-                return Face(aligned)
+                return PreparedFace(aligned)
         face = make_face(photograph, preparation, landmarks=landmarks)
     except LandmarkFileError as error:
         raise InvalidInputError(f"{name} {error}. Mend or remove the landmark file.") from error
@@ -105,7 +105,7 @@ def _face_for_template(
     preparation: Preparation,
     file: bytes | None,
     place_template: Placing | None,
-) -> Face:
+) -> PreparedFace:
     template = preparation.template
     assert template is not None
     if file is not None:

@@ -79,7 +79,7 @@ class Preparation:
 
 
 @dataclass(frozen=True, eq=False)
-class Face:
+class PreparedFace:
     """A prepared photograph. `framing.from_photograph` carries its landmarks into the pixels."""
 
     pixels: Pixels  # (H, W) or (H, W, 3)
@@ -95,13 +95,13 @@ def make_face(
     *,
     landmarks: bytes | None = None,
     eyes: Floats | None = None,
-) -> Face:
+) -> PreparedFace:
     """Prepare a photograph by its (2, 2) `eyes`, else its `landmarks`, else by finding them.
 
     One that is neither aligned nor resized keeps its own size.
     """
     if preparation.align == "none":
-        return Face(_quantised(_unaligned(photograph, preparation), preparation.levels))
+        return PreparedFace(_quantised(_unaligned(photograph, preparation), preparation.levels))
     picture, is_from_file = None, False
     if eyes is None and landmarks is not None:
         eyes = pupils_of(read_landmarks(landmarks))
@@ -119,12 +119,14 @@ def make_face(
     if is_from_file:
         check_on_face(eyes, picture, photograph)
     pixels = _quantised(framing.cut(picture), preparation.levels)
-    return Face(pixels, framing, eyes_were_found, was_face_sized=picture.size == preparation.size)
+    return PreparedFace(
+        pixels, framing, eyes_were_found, was_face_sized=picture.size == preparation.size
+    )
 
 
 def make_shaped_face(
     photograph: bytes | Pixels, preparation: Preparation, landmarks: Landmarks, *, is_found: bool
-) -> Face:
+) -> PreparedFace:
     """Prepare a photograph by fitting its landmarks, a file's or found, to the template."""
     assert preparation.template is not None
     framing = preparation.template.framing(landmarks.points, preparation.size)
@@ -142,10 +144,10 @@ def picture_for(photograph: bytes | Pixels, framing: Framing, preparation: Prepa
 
 def cut_shaped_face(
     picture: Picture, framing: Framing, points: Floats, preparation: Preparation
-) -> Face:
+) -> PreparedFace:
     """Return the face in a frame of a picture that has these (k, 2) landmarks."""
     pixels = _quantised(framing.faded(framing.cut(picture), picture.size), preparation.levels)
-    return Face(pixels, framing, points=framing.from_photograph(points))
+    return PreparedFace(pixels, framing, points=framing.from_photograph(points))
 
 
 def _unaligned(photograph: bytes | Pixels, preparation: Preparation) -> Pixels:

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
+from eigenloom.arrays import Label
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.numbers import is_missing, is_number
 from eigenloom.formats.tables import Table, read_table
@@ -29,7 +30,6 @@ from eigenloom.server.photos.labels.rows import (
 )
 from eigenloom.server.photos.notes import listed, note
 
-Label = tuple[float | None, ...] | tuple[str | None, ...]
 Value = TypeVar("Value")
 
 # Above this share of numbers, the other cells of a column are taken for strays and not categories.
