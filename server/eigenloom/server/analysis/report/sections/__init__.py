@@ -1,11 +1,5 @@
 """The report's sections. Each is a module with a `TITLE`, an `IDEA` and `measure(study)`."""
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from types import ModuleType
-
-from threadpoolctl import threadpool_limits
-
 from eigenloom.progress import progress
 from eigenloom.server.analysis.report.content import Section
 from eigenloom.server.analysis.report.sections import (
@@ -25,8 +19,6 @@ from eigenloom.server.analysis.report.sections import (
     synthesis,
 )
 from eigenloom.server.analysis.report.study import Study
-from eigenloom.server.space.fitting.blocks import FEW_FACES
-from eigenloom.threads import CORES
 
 IN_ORDER = (
     synthesis,
@@ -45,19 +37,14 @@ IN_ORDER = (
     strangers,
 )
 
-_MOST_AT_ONCE = 3  # more would only take memory: `damaged_keys` alone is over a third of the work
-
 
 def measure_sections(study: Study) -> list[Section]:
-    """Measure each section on every core or, for few faces, several side by side."""
-    measure = partial(_section, study)
-    shown = partial(progress, stage="Measuring", total=len(IN_ORDER), unit="sections")
-    if len(study.faces.names) > FEW_FACES:
-        return list(shown(map(measure, IN_ORDER)))
-    with threadpool_limits(1), ThreadPoolExecutor(min(CORES, _MOST_AT_ONCE)) as pool:
-        return list(shown(pool.map(measure, IN_ORDER)))
-
-
-def _section(study: Study, module: ModuleType) -> Section:
-    key = module.__name__.rpartition(".")[2].replace("_", "-")
-    return Section(key, module.TITLE, module.IDEA, module.measure(study))
+    return [
+        Section(
+            module.__name__.rpartition(".")[2].replace("_", "-"),
+            module.TITLE,
+            module.IDEA,
+            module.measure(study),
+        )
+        for module in progress(IN_ORDER, "Measuring", len(IN_ORDER), "sections")
+    ]
