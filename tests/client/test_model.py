@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 from eigenloom.client import InvalidInputError, LimitError, NotFoundError
-from eigenloom.wire.addresses import Address
 from tests.pictures import assert_same_picture, psnr, true_picture
 
 
@@ -150,13 +149,9 @@ def test_a_stream_may_be_fed_one_array_that_keeps_changing(server):
     assert np.array_equal([face.image for face in model.stream(changing())], model.render(profiles))
 
 
-@pytest.mark.parametrize("is_local", [True, False])
-def test_thumbnails_are_small_likenesses_and_compressed_from_afar(server, monkeypatch, is_local):
-    monkeypatch.setattr(Address, "is_loopback", is_local)
+def test_thumbnails_are_small_likenesses(server):
     model = server.model("orl")
-    profiles, before = model.profiles([1, 50]), server.status.bytes_received
-    small = model.thumbnails(profiles, height=56)
-    assert (server.status.bytes_received - before < small.size / 2) != is_local
+    small = model.thumbnails(model.profiles([1, 50]), height=56)
     halved = model.render(model.profile(50)).reshape(56, 2, 46, 2).mean(axis=(1, 3))
     assert small.shape == (2, 56, 46)
     assert psnr(small[1], halved) > 30

@@ -53,9 +53,9 @@ class Model(Science):
         return self._rendered(weights, self._settings(tone))
 
     def thumbnails(self, weights: ArrayLike, height: int = 64, tone: Tone = "natural") -> Pixels:
-        """As `render`, but not exact, and at most `height` pixels tall."""
-        settings = self._settings(tone, pb.ENCODING_JPEG)
-        settings.height = max(1, height)
+        """As `render`, but lossy and at most `height` pixels tall."""
+        settings = self._settings(tone)
+        settings.encoding, settings.height = pb.ENCODING_JPEG, max(1, height)
         return self._pictures(weights, settings)
 
     def landmarks(self, weights: ArrayLike) -> Floats:
@@ -129,11 +129,9 @@ class Model(Science):
         request = pb.LandmarksRequest(model=self._choice, weights=values)
         return self._channel.call(self._channel.stub.GetLandmarks, request)
 
-    def _settings(
-        self, tone: Tone, compression: "pb.Encoding.ValueType" = pb.ENCODING_RESIDUAL
-    ) -> pb.RenderRequest:
+    def _settings(self, tone: Tone) -> pb.RenderRequest:
         # On loopback, copying a picture is quicker than compressing it.
-        encoding = pb.ENCODING_RAW if self._channel.address.is_loopback else compression
+        encoding = pb.ENCODING_RAW if self._channel.address.is_loopback else pb.ENCODING_RESIDUAL
         return pb.RenderRequest(model=self._same_pixels, tone=pack_tone(tone), encoding=encoding)
 
     def _rendered(
