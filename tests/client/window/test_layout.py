@@ -60,13 +60,16 @@ def test_type_is_as_large_as_windows_is_set_to_make_it_where_that_fits():
     assert scale_for((1280, 720), None, least=1.5) == 1
 
 
-@pytest.mark.parametrize(
-    "size", [(1280, 720), (1366, 768), (1600, 900), (1920, 1080), (2560, 1440)]
-)
-def test_any_weight_fits_beside_its_slider(size):
-    layout = lay_out(size, (112, 92), 100, canvases=5)
+@pytest.mark.parametrize("sixteenths", range(8, 41))
+def test_any_weight_and_number_fit_beside_their_slider(sixteenths):
+    size = 80 * sixteenths, 45 * sixteenths
+    layout = lay_out(size, (112, 92), 999, canvases=5, scale=sixteenths / 16)
     pen = Pen(pygame.Surface((1, 1)), layout.scale)
     room = layout.sliders[0].value.width - layout.px(3)
     for value in (sign * 9.9999 * 10.0**power for power in range(-4, 36) for sign in (1, -0.9)):
         for text in (readings.weight_text(value), readings.sd_text(value)):
             assert pen.width(text, theme.SMALL) <= room, text
+    label = layout.sliders[0].track.x - layout.sliders[0].body.x - layout.px(7)
+    for figure in "0123456789":
+        assert pen.width("−" + figure * 5, theme.SMALL) <= room
+        assert pen.width(figure * 3, theme.TINY) <= label

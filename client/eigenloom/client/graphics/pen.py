@@ -31,7 +31,7 @@ class Pen:
         return round(length * self.scale) or 1
 
     def width(self, text: str, type: Type) -> int:
-        return self._typesetter.width(text, type.size * self.scale, type.bold)
+        return round(self._typesetter.width(text, type.size * self.scale, type.bold))
 
     def shortened(self, text: str, type: Type, width: int, *, keep_end: bool = False) -> str:
         """Return `text`, with an ellipsis at its end or in its middle if it is too wide."""
@@ -61,9 +61,10 @@ class Pen:
         x += spare if align == "right" else spare // 2 if align == "centre" else 0
         size = type.size * self.scale
         baseline = y + int((height + size * _CAPITAL_HEIGHT + 1) / 2)
-        for picture, ascent in self._typesetter.pieces(text, size, type.bold, colour):
-            self.surface.blit(picture, (x, baseline - ascent))
-            x += picture.get_width()
+        left = 0.0
+        for picture, advance, ascent in self._typesetter.pieces(text, size, type.bold, colour):
+            self.surface.blit(picture, (x + round(left), baseline - ascent))
+            left += advance
 
     def fill(self, box: tuple[int, int, int, int], colour: Colour) -> None:
         # Surface.fill writes past the processor's cache, and is slow for all but whole rows.

@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"[\d.+−]{2,}")
 
 class Piece(NamedTuple):
     picture: pygame.Surface
+    advance: float  # how far on the next piece starts
     ascent: int  # its height above the baseline
 
 
@@ -32,11 +33,11 @@ class Typesetter:
         self._runs = lru_cache(maxsize=4096)(self._measure)
         self._font = cache(pygame.font.Font)
 
-    def _width(self, text: str, size: float, bold: bool) -> int:
+    def _width(self, text: str, size: float, bold: bool) -> float:
         if _NUMBER.fullmatch(text):
             return sum(self.width(figure, size, bold) for figure in text)
         large = _large(size)
-        return sum(_shrunk(width, size / large) for *_, width in self._runs(text, large, bold))
+        return sum(width for *_, width in self._runs(text, large, bold)) * size / large
 
     def _pieces(self, text: str, size: float, bold: bool, colour: Colour) -> list[Piece]:
         """Return the pictures that make a line, from left to right."""
@@ -50,8 +51,8 @@ class Typesetter:
             ascent, descent = int(above * zoom), int((glyphs.get_height() - above) * zoom)
             top, bottom = above - round(ascent / zoom), above + round(descent / zoom)
             part = glyphs.subsurface(0, top, glyphs.get_width(), bottom - top)
-            small = pygame.transform.smoothscale(part, (_shrunk(width, zoom), ascent + descent))
-            pieces.append(Piece(small, ascent))
+            small = pygame.transform.smoothscale(part, (round(width * zoom) or 1, ascent + descent))
+            pieces.append(Piece(small, width * zoom, ascent))
         return pieces
 
     def _measure(self, text: str, size: int, bold: bool) -> list[tuple[pygame.font.Font, str, int]]:
@@ -63,7 +64,3 @@ class Typesetter:
 def _large(size: float) -> int:
     """Return the size to set type in: at least twice the size that is wanted."""
     return _LARGE_SIZE * math.ceil(2 * size / _LARGE_SIZE)
-
-
-def _shrunk(width: int, zoom: float) -> int:
-    return round(width * zoom) or 1
