@@ -125,6 +125,20 @@ def test_a_drag_goes_on_without_the_server_and_is_exact_once_it_is_back(
         assert_same_picture(user.image(0), true_picture(model, weights))
 
 
+def test_a_server_that_refused_and_then_went_away_is_said_to_be_away(sit_at, models, tmp_path):
+    def wait_for(words):
+        eventually(lambda: (user.type("r", wait=False), words in " ".join(user.texts))[1])
+
+    for name in ("kept", "removed"):
+        save_model(models["colour"], tmp_path / f"{name}.safetensors")
+    with ServerProcess(tmp_path) as process, connect(process.address) as server:
+        user = sit_at(server, model="removed")
+        (tmp_path / "removed.safetensors").unlink()
+        wait_for("Refused by")
+        process.kill()
+        wait_for("Your work is kept")
+
+
 def test_a_face_in_the_strip_is_chosen_without_waiting_for_the_server(user, models):
     user.click("thumbnail", 7, wait=False)
     assert user.state.face.number == 7

@@ -56,7 +56,8 @@ class Controller:
     @property
     def refusal(self) -> EigenloomError | None:
         """Why the server will not draw a canvas: its token is revoked, say, or its model gone."""
-        errors = (live.error for live in self.canvases)
+        connected = self.server.status.connected  # or an old reason would hide that it has gone
+        errors = (live.error if connected else live.canvas.error for live in self.canvases)
         return next(filter(None, errors), self.enquiries.replaced)
 
     @property

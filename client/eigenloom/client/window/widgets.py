@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 import pygame
+from msgspec.structs import astuple
 
 from eigenloom.arrays import Pixels
 from eigenloom.client.graphics import theme
@@ -15,7 +16,7 @@ from eigenloom.client.window.state.interaction import Control, Editor
 
 
 class _Handled(msgspec.Struct, frozen=True, cache_hash=True, kw_only=True):
-    """Every frame makes and compares hundreds of these, which dataclasses do slowly."""
+    """The fields that are given by name. Dataclasses would be slow: a frame compares hundreds."""
 
     control: Control | None = None
     hover: bool = False
@@ -126,7 +127,7 @@ class Picture(Widget, frozen=True):
         return hash((self.box, id(self.pixels)))
 
     def _key(self) -> tuple[object, ...]:
-        return self.box, self.identity, self.mode, self.pan, self.control, self.hover, self.focus
+        return tuple(id(each) if each is self.pixels else each for each in astuple(self))
 
 
 def widget_at(widgets: list[Widget], point: tuple[int, int]) -> Widget | None:

@@ -32,18 +32,17 @@ class Follower:
         self._face = face
         self._line: _Swept | None = None
         self._tolerance = np.asarray(model.deviations) * 1e-6
-        self._refused: tuple[EigenloomError, Pixels | None] | None = None
+        self._refused: tuple[EigenloomError | None, Pixels | None] = None, None
 
     @property
     def error(self) -> EigenloomError | None:
-        """Why the server will not draw the canvas.
+        """Why the server will not draw the canvas, or last would not.
 
         Each change asks again. Until that brings a picture the reason stands, or it would flicker.
         """
-        canvas = self.canvas
-        if self._refused and (canvas.exact or canvas.image is not self._refused[1]):
-            self._refused = None
-        return canvas.error or (self._refused[0] if self._refused else None)
+        canvas, (error, image) = self.canvas, self._refused
+        stands = error and not canvas.exact and canvas.image is image
+        return canvas.error or (error if stands else None)
 
     @property
     def blends(self) -> bool:
@@ -60,8 +59,7 @@ class Follower:
     def follow(self, face: Face) -> None:
         if face is self._face:
             return
-        if error := self.canvas.error:
-            self._refused = error, self.canvas.image
+        self._refused = (error, self.canvas.image) if (error := self.error) else (None, None)
         line = self._line if face.tone == self._face.tone else None
         self._face = face
         if line and (share := line.share(face.weights, self._tolerance)) is not None:
