@@ -60,6 +60,27 @@ def test_places_along_eigenvectors_are_those_weights(server):
     directions = np.eye(model.rank)[[4, 0]]
     assert np.array_equal(model.places(directions), model.profiles()[:, [4, 0]])
     assert np.array_equal(model.places(directions[0]), model.profiles()[:, 4])
+    with pytest.raises(InvalidInputError, match="too long"):
+        model.places(directions * 1e20)
+
+
+def test_a_bad_array_in_a_set_is_named_by_its_place(server, orl_faces):
+    with pytest.raises(InvalidInputError, match=r"^Photograph 2: .* Scale them to 0-255\.$"):
+        server.model("orl").project_all([orl_faces[0], orl_faces[1] / 255, orl_faces[2]])
+
+
+@pytest.mark.parametrize("kind", ["array", "file", "image"])
+def test_a_generator_may_reuse_what_it_yields(server, orl_faces, tmp_path, kind):
+    def photographs():
+        array, path = np.empty_like(orl_faces[0]), tmp_path / "face.png"
+        for array[...] in orl_faces[:40]:
+            Image.fromarray(array).save(path, compress_level=0)
+            with Image.open(path) as image:
+                yield {"array": array, "file": path, "image": image}[kind]
+
+    model = server.model("orl")
+    weights = model.project_all(photographs())
+    np.testing.assert_allclose(weights, model.profiles(range(1, 41)), atol=0.05)
 
 
 def test_projecting_a_known_photograph_gives_its_profile(server, data, orl_faces):

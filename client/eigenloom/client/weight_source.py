@@ -80,6 +80,8 @@ class WeightSource:
         The server works it out, so the profiles need not cross the network.
         """
         rows = checked(directions, self.rank)
+        if not np.allclose(rows, np.asarray(directions, float)):  # `checked` shrinks huge ones
+            raise InvalidInputError("A direction is too long. Scale it to a length near 1.")
         request = pb.PlacesRequest(model=self._choice, directions=pack_rows(rows))
         reply = self._channel.call(self._channel.stub.GetPlaces, request)
         return np.frombuffer(reply.places, "<f4").reshape(-1, *rows.shape[:-1]).astype(np.float32)
@@ -92,9 +94,22 @@ class WeightSource:
         """Return the (n, rank) weights of several photographs. An error names every bad one."""
         large, stopped = threading.Semaphore(CALLS_AT_ONCE), threading.Event()
 
-        def attempt(photograph: Photograph) -> Floats | InvalidInputError | None:
+        titles: list[str] = []  # a file's errors name it already
+
+        def packed(photograph: Photograph) -> pb.Photograph | InvalidInputError:
+            is_file = isinstance(photograph, str | os.PathLike)
+            titles.append("" if is_file else f"Photograph {len(titles) + 1}: ")
             try:
-                request = pack_photograph(photograph, self._choice)
+                return pack_photograph(photograph, self._choice)
+            except InvalidInputError as error:
+                return error
+
+        def attempt(
+            request: pb.Photograph | InvalidInputError,
+        ) -> Floats | InvalidInputError | None:
+            if isinstance(request, InvalidInputError):
+                return request
+            try:
                 with large if request.ByteSize() > SMALL_BYTES else nullcontext():
                     return None if stopped.is_set() else self._projected(request)
             except InvalidInputError as error:
@@ -103,12 +118,15 @@ class WeightSource:
         if isinstance(photographs, str | os.PathLike):
             raise InvalidInputError("Give a list of photographs here, or call `project` for one.")
         total = length_hint(photographs) or None
-        with closing(map_ahead(attempt, photographs, PROJECTIONS_AT_ONCE)) as attempts:
+        # Each is read at once: a generator may go on to change or close what it has yielded.
+        requests = map(packed, photographs)
+        with closing(map_ahead(attempt, requests, PROJECTIONS_AT_ONCE)) as attempts:
             try:
                 results = list(progress(attempts, "Projecting", total, "photographs"))
             finally:
                 stopped.set()  # after Ctrl-C or a failure, those that are waiting are not sent
-        if causes := [str(each) for each in results if isinstance(each, InvalidInputError)]:
+        titled = zip(titles, results, strict=True)
+        if causes := [f"{title}{each}" for title, each in titled if isinstance(each, Exception)]:
             raise InvalidInputError("\n".join(causes))
         return np.array(results, np.float32).reshape(-1, self.rank)
 
