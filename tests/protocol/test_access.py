@@ -1,5 +1,6 @@
 """Every call in the service's descriptor, present or future, directly and through nginx."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import grpc
@@ -154,6 +155,16 @@ def test_a_set_is_projected_within_a_tokens_few_streams(deployment, name, stream
         model = server.model("colour")
         faces = model.render(model.profiles())
         assert np.array_equal(model.project_all(faces), [model.project(face) for face in faces])
+
+
+def test_batches_from_several_threads_share_a_tokens_one_stream(deployment, name):
+    replica = Address.parse(deployment.replicas[0].address)
+    line = replace(deployment.invite(name, streams=1), address=replica, trust=PLAIN).line()
+    with connect(line) as server, ThreadPoolExecutor(3) as pool:
+        model = server.model("colour")
+        weights = np.tile(model.profiles(), (10, 1))
+        alone = model.render(weights)
+        assert all(np.array_equal(each, alone) for each in pool.map(model.render, [weights] * 3))
 
 
 def models_if_let_in(server):

@@ -42,14 +42,14 @@ def rendered(channel: Channel, settings: pb.RenderRequest, weights: Floats) -> I
         request.weights = pack_rows(weights)
         yield from _unpacked(channel.call(channel.stub.Render, request), request.encoding)
         return
-    retry = channel.retrier()
+    retry = channel.retrier(awaits_turn=True)
     while len(weights):
         request.weights = pack_rows(weights)
         channel.count(sent=request.ByteSize())
         call = channel.stub.RenderBatches(request)
         try:
             for reply in call:
-                retry = channel.retrier()
+                retry = channel.retrier(awaits_turn=True)
                 weights = weights[len(reply.pictures) :]
                 yield from _unpacked(reply, request.encoding, channel)
         except grpc.RpcError as failure:

@@ -153,17 +153,23 @@ class Channel:
             else:
                 return reply
 
-    def retrier(self) -> Callable[[grpc.RpcError], None]:
-        """Return a function that pauses after a failure, or raises if it is time to give up."""
+    def retrier(self, *, awaits_turn: bool = False) -> Callable[[grpc.RpcError], None]:
+        """Return a function that pauses after a failure, or raises if it is time to give up.
+
+        A batch `awaits_turn` by trying again. It cannot hold one, as its reader may make calls.
+        """
         since = None
 
         def retry(failure: grpc.RpcError) -> None:
             nonlocal since
-            # A batch that is read slowly outlasts its deadline, and simply goes on in another call.
-            if not is_passing(failure) and failure.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
-                raise self.explain(failure) from None
             since = since or time.monotonic()
-            self.check_patience(since)
+            crowded = awaits_turn and limits.STREAMS_REFUSAL in (failure.details() or "")
+            waits = crowded and time.monotonic() - since < self._patience_s
+            # A batch that is read slowly outlasts its deadline, and simply goes on in another call.
+            if is_passing(failure) or failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
+                self.check_patience(since)
+            elif not waits:
+                raise self.explain(failure) from None
             time.sleep(pause_after(since))
             if self._closed:
                 raise EigenloomError("The connection is closed.") from None
