@@ -95,6 +95,14 @@ def test_project_takes_a_folder_or_a_pattern_that_the_shell_left(eigenloom, data
     np.testing.assert_allclose(found.weights, model.profiles([11, 12]), atol=0.05)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
+def test_a_photograph_whose_name_is_not_text_gets_its_row(eigenloom, data):
+    Path("set").mkdir()
+    shutil.copyfile(data / "orl/s2/1.pgm", b"set/caf\xe9.pgm")
+    assert eigenloom("project set --model orl -o w.csv") == 0
+    assert Path("w.csv").read_text().splitlines()[1].startswith("set/caf\\udce9.pgm,")
+
+
 def test_project_names_every_bad_photograph_at_once(eigenloom, capsys):
     assert eigenloom("project a.jpg b.jpg --model orl -o w.csv") == 1
     assert [line.count(".jpg") for line in capsys.readouterr().err.splitlines()] == [1, 1]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import LANDMARK_SUFFIXES
+from eigenloom.formats.files import LANDMARK_SUFFIXES, readable_name
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 
@@ -32,7 +32,9 @@ def pack_photograph(photograph: Photograph, model: pb.ModelChoice) -> pb.Photogr
         beside = (path.with_name(path.stem + suffix) for suffix in _LANDMARK_SUFFIXES)
         file = _read(path)
         landmarks = next((_read(other) for other in beside if other.is_file()), b"")
-        return pb.Photograph(model=model, file=file, landmarks=landmarks, name=path.name)
+        return pb.Photograph(
+            model=model, file=file, landmarks=landmarks, name=readable_name(path.name)
+        )
     if getattr(photograph, "mode", "L") not in ("L", "RGB"):  # a Pillow image
         raise InvalidInputError("That image's values are not grey or RGB. Give its path instead.")
     pixels = _pixels(np.asarray(photograph))

@@ -84,6 +84,11 @@ def in_natural_order(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(40), name.casefold())
 
 
+def readable_name(name: str) -> str:
+    """Return a file's name with any bytes that are not valid text spelled out."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def safe_stem(name: str) -> str:
     """Return a short part of a file's name that suits any system. It may be empty."""
     # ASCII, because a locale may allow no more, and systems store accents in different forms.

@@ -164,7 +164,9 @@ def write_table(
     """
     if path.suffix.lower() in {".xlsx", ".xls", ".ods"}:
         raise InvalidInputError(f"Tables are written as CSV: name the file {path.stem}.csv.")
-    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
+    with tempfile.TemporaryFile(
+        "w+", encoding="utf-8", errors="backslashreplace", newline=""
+    ) as text:
         writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         for row, values in zip_longest(chain([columns], rows), chain([()], weights), fillvalue=()):
             cells = [_escaped(cell) if isinstance(cell, str) else cell for cell in row]

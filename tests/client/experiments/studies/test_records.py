@@ -211,7 +211,7 @@ def test_a_face_whose_file_name_is_not_valid_text_is_recorded_and_analysed(small
         pytest.skip("this file system has no such names")
     run_study(small, Ratings(faces=[1, str(path)]), "p1", tmp_path, observer=lambda _: 3)
     analyse(small, read_records(tmp_path)).save(tmp_path / "out")
-    assert ",zo?," in (tmp_path / "out/faces.csv").read_text()
+    assert ",zo\\udceb," in (tmp_path / "out/faces.csv").read_text()
 
 
 def test_a_finished_search_is_analysed_with_no_replay_to_the_same_result(

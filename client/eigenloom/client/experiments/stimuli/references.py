@@ -11,7 +11,7 @@ import numpy as np
 from eigenloom.arrays import Floats
 from eigenloom.client import Model
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.formats.files import WEIGHTS_SUFFIXES
+from eigenloom.formats.files import WEIGHTS_SUFFIXES, readable_name
 from eigenloom.wire.weights import checked_vector
 
 Reference: TypeAlias = int | str | os.PathLike[str] | Floats
@@ -90,7 +90,7 @@ def _group_average(model: Model, text: str) -> Named:
 
 def _from_file(model: Model, path: Path) -> Named:
     """Read a file's own weights or, from a picture that carries none, find them."""
-    name = path.stem.encode(errors="replace").decode()  # a file's name need not be valid text
+    name = readable_name(path.stem)
     try:
         rows = model.load(path).weights
     except InvalidInputError:
