@@ -45,9 +45,9 @@ class Catalogue:
 
     def prepare_thumbnails(self, but: Container[FaceModel] = ()) -> None:
         """Shrink the models in the background. If that fails, a call for thumbnails says why."""
+        self._shrinker.submit(Image.preinit)  # the codecs that a first JPEG would wait for
         for model in self._models.values():
             if model not in but:
-                self._shrinker.submit(Image.preinit)  # the codecs that a first JPEG would wait for
                 self._shrinker.submit(model.space.miniature, 1)
 
     def close(self) -> None:
