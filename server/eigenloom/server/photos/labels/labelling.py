@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
@@ -12,6 +14,7 @@ from eigenloom.arrays import Label
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.numbers import is_missing, is_number
 from eigenloom.formats.tables import Table, read_table
+from eigenloom.server.photos.labels.cells import plain_word, varies
 from eigenloom.server.photos.labels.layout import Layout, find_layout
 from eigenloom.server.photos.labels.matching import FaceFinder, Found
 from eigenloom.server.photos.labels.persons import (
@@ -22,12 +25,8 @@ from eigenloom.server.photos.labels.persons import (
     persons_by,
     spelled_alike,
 )
-from eigenloom.server.photos.labels.rows import (
-    grouped_by,
-    plain_word,
-    rows_of_each_label,
-    trait_columns,
-)
+from eigenloom.server.photos.labels.rows import traits_along, traits_down
+from eigenloom.server.photos.labels.stacking import refuse_stacked
 from eigenloom.server.photos.notes import listed, note
 
 Value = TypeVar("Value")
@@ -63,7 +62,9 @@ def label_faces(
     if tables:
         finder = FaceFinder(names, persons)
         for table in tables:
-            _add_labels(labelling, table, find_layout(table, finder, names), names)
+            layout = find_layout(table, finder, names)
+            refuse_stacked(table, layout, finder)
+            _add_labels(labelling, table, layout, names)
     return labelling
 
 
@@ -143,7 +144,7 @@ def _labels_along(
             names,
             notes,
         )
-        for name, rows in rows_of_each_label(table, columns, notes).items()
+        for name, rows in traits_along(table, columns, notes).items()
     }
 
 
@@ -151,24 +152,25 @@ def _labels_down(
     rows: Table, naming: int, found: list[Found], names: Sequence[str], notes: list[str]
 ) -> dict[str, Label]:
     """Read a table whose column `naming` gives each row's face. Another may give its trait."""
+    keys = [each[0] for each in found]
+    traits, naming_traits = traits_down(rows, naming, keys, notes)
 
-    def varies(column: int) -> bool:
-        cells = [None if is_missing(cell) else plain_word(cell) for cell in rows.cells(column)]
-        return any(len(set(each)) > 1 for each in _by_face(found, cells, len(names)))
+    def part(indices: list[int]) -> tuple[Table, list[Found]]:
+        if len(indices) == len(found):
+            return rows, found
+        return rows.select(indices), [found[at] for at in indices]
 
-    traits = next((at for at in trait_columns(rows) if at != naming and varies(at)), None)
-    groups = {} if traits is None else grouped_by(rows, traits)
+    parts = {trait: part(indices) for trait, indices in traits.items()}
+    whole = {"": part(sorted(chain.from_iterable(traits.values())))}
     labels = {}
     for at, heading in enumerate(rows.columns):
-        if at in (naming, traits):
+        if at == naming or at in naming_traits:
             continue
         rows.index(heading)  # refuses two columns of one name
-        if not (groups and varies(at)):
-            labels[heading] = _label(heading, [(rows, at, found)], names, notes)
-            continue
-        for trait, indices in groups.items():
-            name, faces = f"{trait}.{heading}", [found[index] for index in indices]
-            labels[name] = _label(name, [(rows.select(indices), at, faces)], names, notes)
+        by_trait = naming_traits and varies(rows.cells(at), keys)
+        for trait, (table, faces) in (parts if by_trait else whole).items():
+            name = f"{trait}.{heading}" if trait else heading
+            labels[name] = _label(name, [(table, at, faces)], names, notes)
     return labels
 
 
@@ -176,21 +178,24 @@ def _label(
     name: str, parts: list[tuple[Table, int, list[Found]]], names: Sequence[str], notes: list[str]
 ) -> Label:
     """Make one label from some columns, each with the faces that its cells belong to."""
-    cells = [cell for table, column, _ in parts for cell in table.cells(column)]
-    found = [each for _, _, faces in parts for each in faces]
-    numeric = {cell: is_number(cell) for cell in set(cells) if not is_missing(cell)}
-    kinds = [numeric[cell] for cell in cells if cell in numeric]
-    if sum(kinds) >= _MOSTLY_NUMBERS * len(kinds):
+    cells = list(chain.from_iterable(table.cells(column) for table, column, _ in parts))
+    found = list(chain.from_iterable(faces for _, _, faces in parts))
+    counts = Counter(cells)
+    numeric = {cell: is_number(cell) for cell in counts if not is_missing(cell)}
+    count = sum(counts[cell] for cell, is_a_number in numeric.items() if is_a_number)
+    if count >= _MOSTLY_NUMBERS * sum(counts[cell] for cell in numeric):
         strays = {cell for cell, is_a_number in numeric.items() if not is_a_number}
         numbers = _numbers(name, [part[:2] for part in parts], strays, notes)
-        if any(value is not None and not math.isfinite(value) for value in numbers):
+        if not {math.inf, -math.inf}.isdisjoint(numbers):
             raise InvalidInputError(f"{parts[0][0].source} holds an infinite {name}. Write NA.")
         return tuple(fmean(each) if each else None for each in _by_face(found, numbers, len(names)))
 
-    tidy = [" ".join(cell.split()) for cell in cells]
-    spelled = spelled_alike(tidy, list(map(plain_word, tidy)))
-    given = _by_face(found, [None if is_missing(c) else c for c in spelled], len(names))
-    if any(kinds):
+    tidy = {cell: " ".join(cell.split()) for cell in counts}
+    words = {cell: plain_word(cell) for cell in tidy}
+    spelled = spelled_alike([tidy[cell] for cell in cells], [words[cell] for cell in cells])
+    missing = set(filter(is_missing, set(spelled)))
+    given = _by_face(found, [None if c in missing else c for c in spelled], len(names))
+    if count:
         notes.append(f"{name} mixes numbers with words, so it is read as categories.")
     torn = [face for face, each in zip(names, given, strict=True) if len(set(each)) > 1]
     notes += note(f"Rows disagree on {name}, so it is left unknown for", torn)

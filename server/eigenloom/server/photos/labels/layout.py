@@ -1,6 +1,7 @@
 """Where a table of labels names its faces: down one column, or along its headings."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -85,6 +86,11 @@ def find_layout(table: Table, finder: FaceFinder, names: Sequence[str]) -> Layou
     return best
 
 
+def heads_faces(heading: str) -> bool:
+    """Is it a usual heading for the names of faces or persons?"""
+    return _kind(heading) in (_FACE, _PERSON)
+
+
 def _refuse_faces_within_headings(table: Table, finder: FaceFinder) -> None:
     """A survey heads its columns `001_03_rating`, and numbers its respondents as faces are."""
     mentions = {
@@ -115,7 +121,7 @@ def _kind(heading: str) -> int:
 def _is_plausible(table: Table, layout: Layout, faces: int) -> bool:
     """Rule out a column of ages or ratings, some of which are bound to be faces' numbers too."""
     assert layout.column is not None
-    if layout.column == 0 or _kind(table.columns[layout.column]) in (_FACE, _PERSON):
+    if layout.column == 0 or heads_faces(table.columns[layout.column]):
         return True
     named = {index for found in set(layout.found) for index in found}
     return _is_worded(table, layout) or 2 * len(named) > faces
@@ -125,5 +131,5 @@ def _is_worded(table: Table, layout: Layout) -> bool:
     """Does the column name faces by more than a number?"""
     assert layout.column is not None
     cells = zip(table.cells(layout.column), layout.found, strict=True)
-    worded = [not is_number(cell) for cell, found in cells if found]
-    return 2 * sum(worded) > len(worded)
+    counts = Counter(cell for cell, found in cells if found)
+    return 2 * sum(count for cell, count in counts.items() if not is_number(cell)) > counts.total()

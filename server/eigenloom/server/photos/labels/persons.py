@@ -35,8 +35,8 @@ def person_number(person: str) -> str | None:
 def spelled_alike(texts: Sequence[str], keys: Sequence[object]) -> list[str]:
     """Give texts with the same key their commonest spelling."""
     spellings: dict[object, Counter[str]] = defaultdict(Counter)
-    for key, text in zip(keys, texts, strict=True):
-        spellings[key][text] += 1
+    for (key, text), count in Counter(zip(keys, texts, strict=True)).items():
+        spellings[key][text] = count
     usual = {
         key: max(sorted(seen, reverse=True), key=seen.__getitem__)
         for key, seen in spellings.items()
