@@ -149,7 +149,10 @@ def test_raters_numbered_like_the_faces_are_not_taken_for_them(label, heading):
     [
         (ratings_by_numbered_raters("shown", [1, 2, 10]), "'participant' or 'shown'"),
         ("id,001_03_attr,002_03_attr,010_03_attr\n1,4,5,6\n2,4,5,6", "mention faces"),
-        (",001_03,002_03,010_03\nage,30,31,32\nwarmth,4,5,6", "label or rater"),
+        (
+            ",001_03,002_03,010_03\nage,30,31,32\nwarmth,4,5,6",
+            "label to keep its rows apart, or rater",
+        ),
     ],
 )
 def test_a_table_that_could_be_read_two_ways_is_refused(label, table, cause):
@@ -192,7 +195,7 @@ def test_a_lone_man_among_the_raters_is_not_their_mean(label):
     [
         (f"rater,{HEAD}\n1,1,2,3\n2,3,4,5\nSkew,0,0,0", "line 4.*'Skew'"),
         (f"trait,{HEAD}\ntrust,1,2,3\n,3,4,5", "line 3, has nothing under trait"),
-        (f"code,{HEAD}\nq1,1,2,3\nq2,3,4,5\nsex,m,f,f", "labels to keep apart"),
+        (f"code,{HEAD}\nq1,1,2,3\nq2,3,4,5\nsex,m,f,f", "may not measure one thing"),
     ],
 )
 def test_a_row_that_may_mean_two_things_is_refused(label, rows, message):

@@ -172,6 +172,8 @@ def test_two_columns_of_traits_both_part_the_rows(labels):
         ("face,trait,rating|001,trust,1|002,trust,2|010,dominance,7", "only one trait"),
         ("face,trait,rating|001,trust,1|001,,7", "line 3, has nothing under trait"),
         (f"item,{HEAD}|Q1,1,2,3|Q2,7,6,5", "'item'"),
+        ("participant,condition,face,rating|a,1,001,1|b,2,001,7|c,1,001,2", "'condition'"),
+        ("sex,face,rating|F,001,3|M,001,5|Mean,001,4|SD,001,1.4", "'sex'"),
         ("face,id,value|001,trust,1|001,dominance,7", "'id'"),
         ("face,task,rt|001,sex,500|001,age,900", "'task'"),
         ("rater,face,label,rating|a,001,trust,1|b,001,dominance,7", "'label'"),
@@ -180,6 +182,35 @@ def test_two_columns_of_traits_both_part_the_rows(labels):
 def test_other_mixtures_of_traits_are_refused(labels, table, cause):
     with pytest.raises(InvalidInputError, match=cause):
         labels(table)
+
+
+@pytest.mark.parametrize("uneven", [lambda rows: rows[:-1], lambda rows: [*rows, rows[-1]]])
+def test_a_missed_or_doubled_trial_does_not_hide_a_column_of_codes(labels, uneven):
+    rows = [(f"{r},{code}", (code + r, 2 * code, 7)) for r in (1, 2) for code in (1, 2, 3)]
+    with pytest.raises(InvalidInputError, match="'scale'"):
+        labels(*uneven(long("rater,scale", rows)))
+
+
+def test_a_question_number_that_counts_the_trials_parts_nothing(labels):
+    orders = {"ann": (1, 2, 3), "bob": (2, 3, 1), "cy": (2, 1, 3)}
+    rows = [
+        joined(r, *row) for r in orders for row in zip(FACES, orders[r], RATINGS[r], strict=True)
+    ]
+    assert labels("rater,face,question_number,t", *rows)["t"] == MEANS
+
+
+@pytest.mark.parametrize("layout", [wide, long])
+@pytest.mark.parametrize("heading", ["Sex (M/F)", "Age (years)", "age_years", "country", "year"])
+def test_a_raters_particulars_are_no_obstacle(labels, layout, heading):
+    rows = [(f"{name},{kind}", RATINGS[name]) for name, kind in zip(RATINGS, "aba", strict=True)]
+    assert labels(*layout(f"rater,{heading}", rows))["t"] == MEANS
+
+
+def test_the_heading_that_a_refusal_offers_for_averaging_works(labels):
+    rows = [(f"{name},{kind}", RATINGS[name]) for name, kind in zip(RATINGS, "yny", strict=True)]
+    with pytest.raises(InvalidInputError, match="or familiar_answer to average"):
+        labels(*long("rater,familiar", rows))
+    assert labels(*long("rater,familiar_answer", rows))["t"] == MEANS
 
 
 def test_answers_headed_label_survive_a_rater_who_disagrees(labels):

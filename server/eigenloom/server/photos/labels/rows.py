@@ -16,7 +16,11 @@ from eigenloom.formats.numbers import is_missing, is_number
 from eigenloom.formats.tables import Table
 from eigenloom.server.photos.labels.cells import filled, has_digit, plain_word, varies
 from eigenloom.server.photos.labels.headings import Role, role_of
-from eigenloom.server.photos.labels.summaries import refuse_computed, summaries_among
+from eigenloom.server.photos.labels.summaries import (
+    names_a_spread,
+    refuse_computed,
+    summaries_among,
+)
 from eigenloom.server.photos.notes import listed, note
 
 _TIME = re.compile(r"\d:\d\d|\d[/.-]\d\d?[/.-]\d")
@@ -159,6 +163,9 @@ def _names_traits(rows: Rows, column: int) -> bool:
                 "would mix them. Save a file for each or, if it is a category, rename that column."
             )
         return False
+    is_once = rows.raters and len(set(rows.givers)) == len(rows.givers)
+    if heading.startswith("question") and is_once and all(map(is_number, filled(cells))):
+        return False  # it may count the trials
     if not heading.startswith("label"):
         return len(rows.having(Role.TRAIT, Role.RATER, Role.COUNTER)) < len(rows.roles)
     counts = Counter(giver for giver, _ in set(zip(rows.givers, cells, strict=True)))
@@ -262,9 +269,11 @@ def _refuse_unlike(rows: Rows) -> None:
 def _sorts_into_kinds(rows: Rows, column: int) -> bool:
     """Might a column that differs among a face's rows say that they measure different things?"""
     role, cells = rows.roles[column], rows.table.cells(column)
-    if role in (Role.RATER, Role.ABOUT_RATER, Role.ANSWER):
-        return False
+    if role in (Role.RATER, Role.CONDITION):
+        return role is Role.CONDITION
     kinds = filled(cells)
+    if role in (Role.ABOUT_RATER, Role.ANSWER):
+        return not rows.raters and any(map(names_a_spread, kinds))
     if not rows.face_columns and column in rows.averaged:
         if rows.averaged == [column]:
             return False
@@ -297,13 +306,22 @@ def _is_design(rows: Rows, cells: list[str]) -> bool:
     for key, cell in zip(rows.givers if repeated else rows.faces, cells, strict=True):
         given[key].append(cell)
     several = [tuple(sorted(each)) for each in given.values() if len(each) > 1]
-    return len(several) > 1 and len(set(several)) == 1
+    if len(several) < 2:
+        return False
+    usual = Counter(sorted(several, key=len, reverse=True)).most_common(1)[0][0]
+    # A trial may have been missed, or saved twice.
+    return all(
+        each == usual or (len(each) != len(usual) and set(each) <= set(usual)) for each in several
+    )
 
 
 def _traits_or_raters(rows: Rows, columns: list[int]) -> InvalidInputError:
     table, heading = rows.table, "label" if rows.face_columns else "trait"
     named = [f"{table.columns[at]!r} ({listed(filled(table.cells(at))[:3])})" for at in columns]
+    first = table.columns[columns[0]]
+    averaging = f"{first}_answer" if rows.raters else "rater"
     return InvalidInputError(
-        f"In {table.source}, the rows differ in {listed(named)}, so they may be labels to keep "
-        f"apart, or raters to average. Head such a column {heading} or rater, or remove it."
+        f"In {table.source}, the rows differ in {listed(named)}, so they may not measure one "
+        f"thing. Head such a column {heading} to keep its rows apart, or {averaging} to average "
+        "them, or remove the rows that are not wanted."
     )

@@ -21,6 +21,7 @@ _STATISTIC = re.compile(
 )
 # These are people's names and initials too.
 _SHORT = re.compile(r"(?:m|n|min|max|s\.?[de]|sem|ci)\.?(?: ?\(.*\))?", re.IGNORECASE)
+_SPREAD = re.compile(r"s\.?d\.?|std|st\W*dev|(?:standard )?deviation|variance", re.IGNORECASE)
 _MOST_SUMMARIES = 8
 _FEWEST_FACES = 3  # on fewer, a rater may well match a statistic by chance
 _ENOUGH_FACES = 20
@@ -68,6 +69,11 @@ def summaries_among(table: Table, names: list[str], *, are_raters: bool) -> set[
     if doubtful:
         raise _rater_or_summary(table, names, min(doubtful, key=order.index), remedy)
     return sure
+
+
+def names_a_spread(cell: str) -> bool:
+    """Unlike `average` or `mean`, these words are no rater's answer."""
+    return bool(_SPREAD.fullmatch(cell))
 
 
 def refuse_computed(table: Table, names: list[str], values: Iterable[tuple[str, int, str]]) -> None:
