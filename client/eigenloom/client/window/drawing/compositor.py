@@ -6,7 +6,7 @@ from eigenloom.client.graphics import theme
 from eigenloom.client.graphics.pen import Pen
 from eigenloom.client.window.drawing.looks import draw
 from eigenloom.client.window.drawing.surfaces import Surfaces
-from eigenloom.client.window.widgets import Picture, Plate, Plot, Widget
+from eigenloom.client.window.widgets import Picture, Plate, Plot, Veil, Widget
 
 
 class Compositor:
@@ -22,6 +22,9 @@ class Compositor:
         first_laid = len(widgets)
         while first_laid and widgets[first_laid - 1] not in self._painted:
             first_laid -= 1
+        # So is a new veil, with all above it, or the whole screen would be drawn again under it.
+        veils = (n for n, each in enumerate(widgets[:first_laid]) if isinstance(each, Veil))
+        first_laid = next((n for n in veils if widgets[n] not in self._painted), first_laid)
         rest, laid = set(widgets[:first_laid]), range(first_laid, len(widgets))
         stale = _merged([pygame.Rect(widget.box) for widget in rest ^ self._painted])
         if not (stale or laid):
