@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eigenloom.errors import EigenloomError
-from eigenloom.server.space.science import prediction
+from eigenloom.server.space.science import prediction, ridge
 from eigenloom.server.space.science.axes import direction, fit_axis
 from eigenloom.server.space.science.codes import copy_codes, person_codes
-from eigenloom.server.space.science.prediction import _PENALTIES, _ridge
+from eigenloom.server.space.science.ridge import PENALTIES, Ridge
 
 
 def normal(seed, *shape):
@@ -53,16 +53,36 @@ def test_the_predictor_agrees_with_ridge_refitted_without_each_person(seed, rank
                 for p in range(5)
             ]
         )
-        for penalty in _PENALTIES * np.square(x).sum() / 15
+        for penalty in PENALTIES * np.square(x).sum() / 15
     }
     best = min(left_out, key=lambda penalty: np.square(left_out[penalty] - y).sum())
     # Each copy of the label takes its cut from one face, and so shows what was predicted for it.
-    given = x, np.tile(y[:, None], 15), np.ones((15, 1)), np.full((1, 15), 1 / 15), persons, test
-    with patch.object(prediction, "_ROWS_AT_ONCE", rows_at_once):
-        outer, less_cuts = _ridge(*given, None), _ridge(*given, np.eye(15))
+    with patch.object(ridge, "_ROWS_AT_ONCE", rows_at_once):
+        fitted = Ridge(x, np.ones((15, 1)), persons, test, np.ones((len(test), 1)))
+    labels = np.tile(y[:, None], 15)
+    (outer, _), (less_cuts, _) = fitted.predict(labels), fitted.predict(labels, np.eye(15))
     intercepts = [y[persons != person].mean() for person in persons]
     np.testing.assert_allclose((outer - less_cuts)[0], left_out[best] - intercepts, atol=1e-4)
     np.testing.assert_allclose(outer[:, 0], predicted(best, x, y, test), atol=1e-6)
+
+
+def test_a_score_does_not_depend_on_what_was_scored_before():
+    weights, values, other = normal(0, 40, 6), normal(1, 40).tolist(), normal(2, 40).tolist()
+    jobs = [
+        (weights, values, {}),
+        (weights, other, {}),
+        (normal(3, 40, 6), values, {}),
+        (weights, values, {"holding": {"other": other}}),
+        (weights, values, {"persons": [at // 2 for at in range(40)]}),
+        (weights, [None, *values[1:]], {}),
+        (weights, values, {"seed": 1}),
+    ]
+    alone = []
+    for rows, label, options in jobs:
+        prediction._ridge.cache_clear()
+        alone.append(fit_axis(rows, label, **options).prediction)
+    assert [fit_axis(rows, label, **options).prediction for rows, label, options in jobs] == alone
+    assert len(set(alone)) == len(jobs)
 
 
 def test_a_label_that_only_follows_identity_scores_at_chance():

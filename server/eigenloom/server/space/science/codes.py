@@ -1,6 +1,6 @@
 """Sets and groups of faces, as arrays with one entry for each face."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -35,6 +35,15 @@ def places_within(codes: Codes) -> Indices:
     places = np.empty_like(order)
     places[order] = np.arange(len(order)) - np.searchsorted(codes[order], codes[order])
     return places
+
+
+def blocks(persons: Codes, most_rows: int) -> Iterator[Indices]:
+    """Yield (persons, size) tables of rows, each of persons who have as many faces."""
+    order = np.argsort(persons, kind="stable")
+    sizes = np.bincount(persons)[persons[order]]
+    for size in np.unique(sizes):
+        block, step = order[sizes == size].reshape(-1, size), max(most_rows // size, 1)
+        yield from (block[first : first + step] for first in range(0, len(block), step))
 
 
 def copy_codes(weights: Floats) -> Codes:

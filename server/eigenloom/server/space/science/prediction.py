@@ -1,12 +1,23 @@
 """How well weights predict a label for persons who were left out, and what chance would score."""
 
-from collections.abc import Iterator
+import hashlib
+import threading
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from eigenloom.arrays import Floats
-from eigenloom.server.space.science.codes import Codes, Indices, Marks, places_within, renumbered
+from eigenloom.server.space.science.codes import (
+    Codes,
+    Indices,
+    Marks,
+    blocks,
+    places_within,
+    renumbered,
+)
+from eigenloom.server.space.science.ridge import Ridge
 
 _FOLDS = 10
 # The predictor sees no more than this, so that a score takes seconds on any model.
@@ -15,8 +26,7 @@ _MOST_FACES_A_PERSON = 100
 _MOST_WEIGHTS = 1000
 
 _FACES_TO_TEST, _MOST_DEALS = 600, 5
-_PENALTIES = 10.0 ** np.arange(-3, 3)  # times the training faces' mean squared length
-_ROWS_AT_ONCE = 96  # so many faces' errors, for every penalty and label, stay in cache
+_REMEMBERED_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,20 @@ class Score:
     ceiling: float  # 95% of shuffled labels score no more than this
     p_value: float  # the share of labels, this one included, that score at least as well
     tested: int  # faces
+
+
+@dataclass(frozen=True, eq=False)
+class _Faces:
+    features: Floats  # (n, rank)
+    design: Floats  # (n, c): a constant, and the held columns
+    persons: Codes  # (n,)
+
+    @cached_property
+    def digest(self) -> bytes:
+        digest = hashlib.sha256(repr((self.features.shape, self.design.shape)).encode())
+        for each in (self.features, self.design, self.persons):
+            digest.update(each.tobytes())
+        return digest.digest()
 
 
 def score_prediction(
@@ -50,6 +74,7 @@ def score_prediction(
     features = weights[rows].astype(np.float64)
     features = features[:, np.argsort(-features.var(axis=0))[:_MOST_WEIGHTS]]
     design = np.column_stack([np.ones(len(rows)), held[rows]])
+    faces = _Faces(features, design, persons)
     classify = two_groups and not held.shape[1]
 
     values = values[rows]
@@ -64,7 +89,7 @@ def score_prediction(
     scores = np.zeros(labels.shape[1])
     for _ in range(deals):
         folds = (random.permutation(persons.max() + 1) % _FOLDS)[persons]
-        scores += _scores(features, labels, design, persons, folds, classify) / deals
+        scores += _scores(faces, labels, folds, classify) / deals
     return Score(
         measure="accuracy" if classify else "correlation",
         score=float(scores[0]),
@@ -75,29 +100,27 @@ def score_prediction(
     )
 
 
-def _scores(
-    features: Floats,
-    labels: Floats,
-    design: Floats,
-    persons: Codes,
-    folds: Codes,
-    classify: bool,
-) -> Floats:
+def _scores(faces: _Faces, labels: Floats, folds: Codes, classify: bool) -> Floats:
     """Return the (p,) scores of (n, p) labels, each fold predicted from the others alone."""
     predicted, actual = np.empty_like(labels), np.empty_like(labels)
     high = labels > 0
     for fold in np.unique(folds):
-        test, train = folds == fold, folds != fold
-        x, y, held = features[train], labels[train], design[train]
-        inverse = np.linalg.pinv(held)
-        on_x, on_y = inverse @ x, inverse @ y
-        x -= held.dot(on_x)
-        y -= held.dot(on_y)
-        unseen = features[test] - design[test].dot(on_x)
-        balance = _balance(high[train]) if classify else None
-        predicted[test] = _ridge(x, y, held, inverse, persons[train], unseen, balance)
-        actual[test] = labels[test] - design[test].dot(on_y)
+        test = folds == fold
+        balance = _balance(high[~test]) if classify else None
+        predicted[test], explained = _ridge(faces, test).predict(labels[~test], balance)
+        actual[test] = labels[test] - explained
     return _accuracies(predicted > 0, high) if classify else _correlations(predicted, actual)
+
+
+# A study's raters rate the same faces, and so share this, which is half the work.
+@cached(
+    LRUCache(_REMEMBERED_BYTES, lambda ridge: ridge.nbytes),
+    lambda faces, test: (faces.digest, test.tobytes()),
+    threading.Lock(),
+)
+def _ridge(faces: _Faces, test: Marks) -> Ridge:
+    features, design, train = faces.features, faces.design, ~test
+    return Ridge(features[train], design[train], faces.persons[train], features[test], design[test])
 
 
 def _sample(persons: Codes, random: np.random.Generator) -> Indices:
@@ -105,15 +128,6 @@ def _sample(persons: Codes, random: np.random.Generator) -> Indices:
     rows = random.permutation(len(persons))
     rows = rows[places_within(persons[rows]) < _MOST_FACES_A_PERSON]
     return np.sort(rows[:_MOST_FACES])
-
-
-def _blocks(persons: Codes, most_rows: int = _MOST_FACES) -> Iterator[Indices]:
-    """Yield (persons, size) tables of rows, each of persons who have as many faces."""
-    order = np.argsort(persons, kind="stable")
-    sizes = np.bincount(persons)[persons[order]]
-    for size in np.unique(sizes):
-        block, step = order[sizes == size].reshape(-1, size), max(most_rows // size, 1)
-        yield from (block[first : first + step] for first in range(0, len(block), step))
 
 
 def _shuffles(values: Floats, persons: Codes, count: int, random: np.random.Generator) -> Floats:
@@ -125,69 +139,10 @@ def _shuffles(values: Floats, persons: Codes, count: int, random: np.random.Gene
     if np.allclose(own[persons], values):
         return random.permuted(np.tile(own, (count, 1)), axis=1)[:, persons]
     shuffles = np.empty((count, len(values)))
-    for block in _blocks(persons):
+    for block in blocks(persons, len(persons)):
         order = random.permuted(np.tile(np.arange(len(block)), (count, 1)), axis=1)
         shuffles[:, block] = random.permuted(values[block][order], axis=2)
     return shuffles
-
-
-def _ridge(
-    x: Floats,
-    y: Floats,
-    held: Floats,
-    inverse: Floats,
-    persons: Codes,
-    test: Floats,
-    balance: Floats | None,
-) -> Floats:
-    """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
-
-    The (n, c) `held` columns, which have this (c, n) `inverse`, are already out of `x` and `y`.
-    Returns the predictions for the (m, rank) `test` rows. With an (n, p) `balance`, they are less a
-    cut: the mean, so weighted, of the predictions for each person left out.
-    """
-    wide = x.shape[1] >= len(x)
-    squares, vectors = np.linalg.eigh(x @ x.T if wide else x.T @ x)
-    kept = squares > max(squares[-1], 0) * 1e-10
-    squares, vectors = squares[kept], vectors[:, kept]
-    basis = vectors if wide else x @ (vectors / np.sqrt(squares))
-    along = basis.T @ y
-    penalties = _PENALTIES * squares.sum() / len(x)
-    shares = squares / (squares + penalties[:, None])  # (penalties, k)
-
-    losses, cuts = np.zeros((2, len(penalties), y.shape[1]))
-    total = y.sum(axis=0)
-    for at in _blocks(persons, _ROWS_AT_ONCE):
-        labels, hats = y[at], held[at] @ inverse.T[at].swapaxes(1, 2)
-        errors = _left_out_errors(labels, basis[at], hats, shares, along)
-        losses += np.einsum("aijk,aijk->ak", errors, errors)
-        if balance is not None:
-            # Without a person, the mean label moves away from theirs. Left in, that shifts the cut
-            # by the groups' sizes in the training fold, which betray the test fold's labels.
-            labels -= (total - labels.sum(axis=1, keepdims=True)) / (len(y) - at.shape[1])
-            parts = balance[at]
-            cuts += np.einsum("ijk,ijk->k", labels, parts)
-            cuts -= np.einsum("aijk,ijk->ak", errors, parts)
-    best = losses.argmin(axis=0)
-    test_along = test @ x.T @ basis if wide else test @ vectors * np.sqrt(squares)
-    predicted = test_along @ (along / (squares[:, None] + penalties[best]))
-    return np.asarray(predicted - cuts[best, np.arange(len(best))])
-
-
-def _left_out_errors(
-    y: Floats, basis: Floats, held: Floats, shares: Floats, along: Floats
-) -> Floats:
-    """Return the (penalties, m, size, p) errors in m persons' labels, each person left out.
-
-    They follow from the person's block of the hat matrix, of which `held` is the design's part.
-    """
-    shrunk = basis * shares[:, None, None]
-    missed = np.tensordot(shrunk, along, 1)
-    np.subtract(y, missed, out=missed)
-    left = np.eye(y.shape[1]) * (1 + 1e-9) - held - shrunk @ basis.swapaxes(1, 2)
-    if y.shape[1] == 1:  # NumPy is slow over many tiny matrices
-        return np.asarray(np.divide(missed, left, out=missed))
-    return np.asarray(np.linalg.inv(left) @ missed)
 
 
 def _balance(high: Marks) -> Floats:
