@@ -1,13 +1,15 @@
 """The faces of a report, with the splits and the models that its sections share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from eigenloom.arrays import Floats
 from eigenloom.errors import InvalidInputError
@@ -24,9 +26,13 @@ from eigenloom.server.analysis.splits import (
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.labels.labelling import Labelling
 from eigenloom.server.photos.notes import listed
+from eigenloom.server.space.fitting.blocks import FEW_FACES
 from eigenloom.server.space.fitting.fit import fit_model
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science.codes import Codes, Indices, Marks, person_codes
+from eigenloom.threads import CORES, map_ahead
+
+T = TypeVar("T")
 
 MOST_FACES = 2000
 FEWEST_FACES = 12
@@ -38,6 +44,7 @@ _FEWEST_PERSONS = 6
 _FEWEST_EIGENVECTORS = 6
 _RANGES = 6
 _KEPT_BYTES = 1 << 31  # of fits: enough for the default splits of the most faces
+_SIDE_BY_SIDE_BYTES = 1 << 30  # each split may hold the faces again, as float32
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,14 @@ class Study:
             if len(self._fits) * fit.weights.nbytes < _KEPT_BYTES:
                 self._fits[number, centre] = fit
             yield fit
+
+    def per_split(self, work: Callable[..., T], *given: Iterable[Any]) -> list[T]:
+        """Map some work over splits: in turn on every core or, for few faces, side by side."""
+        threads = min(CORES, _SIDE_BY_SIDE_BYTES // (4 * self.faces.pixels.size))
+        if len(self.faces.names) > FEW_FACES or threads < 2:
+            return list(map(work, *given))
+        with threadpool_limits(1):
+            return list(map_ahead(lambda job: work(*job), zip(*given, strict=False), threads))
 
     def scores(
         self, contrasts: Sequence[Contrast], score: Callable[[Contrast, Fit], ArrayLike]

@@ -43,7 +43,7 @@ def measure(study: Study) -> Result:
         f"article; up to {_PROBES} others are rebuilt in each split. {study.repeats(SLOW_SPLITS)}"
     )
     columns = {"Photographs": "", "Eigenvectors for 95%": ".0f", "RMSE": ".1f"}
-    counts, rebuilt = _rebuilt(study.space, faces.pixels, splits, probes)
+    counts, rebuilt = _rebuilt(study, study.space, faces.pixels, splits, probes)
     originals = [faces.pixels[each] for each in probes]
     names = [faces.names[face] for face in probes[0][:_SHOWN]]
     photographs = Strip("Photograph", list(originals[0][:_SHOWN]), names)
@@ -60,7 +60,7 @@ def measure(study: Study) -> Result:
         )
 
     raw = load_unaligned(study)
-    raw_counts, raw_rebuilt = _rebuilt(GramSpace(raw.pixels), raw.pixels, splits, probes)
+    raw_counts, raw_rebuilt = _rebuilt(study, GramSpace(raw.pixels), raw.pixels, splits, probes)
     width, height = faces.preparation.size
     left, top, right, bottom = inner_face(faces.preparation.size, faces.preparation.crop)
     inner = np.s_[
@@ -107,15 +107,17 @@ def measure(study: Study) -> Result:
 
 
 def _rebuilt(
-    space: GramSpace, pixels: Pixels, splits: list[Marks], probes: list[Indices]
+    study: Study, space: GramSpace, pixels: Pixels, splits: list[Marks], probes: list[Indices]
 ) -> tuple[Estimate, list[Pixels]]:
     """Return how many eigenvectors were kept, and each split's probes rebuilt from them."""
-    counts, pictures = [], []
-    for split, faces in zip(splits, probes, strict=True):
+
+    def rebuild(split: Marks, faces: Indices) -> tuple[int, Pixels]:
         fit = space.fit(split)
-        counts.append(fit.count_for(_VARIANCE))
-        pictures.append(rounded(fit.rebuild(pixels, faces, counts[-1])))
-    return Estimate.of(counts), pictures
+        count = fit.count_for(_VARIANCE)
+        return count, rounded(fit.rebuild(pixels, faces, count))
+
+    counts, pictures = zip(*study.per_split(rebuild, splits, probes), strict=True)
+    return Estimate.of(counts), list(pictures)
 
 
 def _strip(name: str, pictures: Pixels, errors: Floats) -> Strip:

@@ -1,7 +1,9 @@
 """Recall from noisy and incomplete keys."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,32 +43,28 @@ _Case = tuple[str, str]  # a damage and a way
 _CASES = [case for case in product(_DAMAGES, _WAYS) if case != ("Noise", "Solved")]
 
 
+class _Tried(NamedTuple):
+    """The recalls of one split's m probes."""
+
+    learned: Marks  # (m,)
+    shares: dict[_Case, Floats]  # (m, n): the sums of faces that are recalled
+    rmse: dict[_Case, Floats]  # (m,)
+    samples: dict[int, dict[str, Pixels]]  # the keys of the first learned and the first novel probe
+
+
 def measure(study: Study) -> Result:
     errors: dict[tuple[str, str, str], list[float]] = {}
-    strips: list[Strip] = []
     faces, fits = study.faces.pixels, islice(study.fits(centre=True), SLOW_SPLITS)
     guessed = [fit.rmse(slice(0))[fit.learned].mean() for fit in fits]
     masks = {name: known_without(faces.shape[1:], part) for name, part in _HIDDEN.items()}
     visible = {name: GramSpace(faces[:, known]) for name, known in masks.items()}
-    for split, seed in zip(study.splits[:SLOW_SPLITS], study.seeds, strict=False):
-        probes = np.concatenate([study.draw(side, _PROBES, seed) for side in (split, ~split)])
-        originals, learned = faces[probes], split[probes]
-        keys = {"Noise": _noisy(originals, seed)}
-        keys |= {name: _hidden(originals, known) for name, known in masks.items()}
-        shares = _shares(study, split, probes, keys, visible)
-        recalled = mixed_rmse(faces, np.stack([*shares.values()]), probes)
-        rmse = {(damage, "Key"): likeness(each, originals)[1] for damage, each in keys.items()}
-        rmse |= dict(zip(shares, recalled, strict=True))
-        for kind, among in zip(_KINDS, (learned, ~learned), strict=True):
-            for case, each in rmse.items():
+    tried = study.per_split(
+        partial(_tried, study, masks, visible), study.splits[:SLOW_SPLITS], study.seeds
+    )
+    for split in tried:
+        for kind, among in zip(_KINDS, (split.learned, ~split.learned), strict=True):
+            for case, each in split.rmse.items():
                 errors.setdefault((kind, *case), []).append(each[among].mean())
-            if len(strips) < len(_KINDS):
-                first = int(among.argmax())
-                made = mixed(faces, np.stack([each[first] for each in shares.values()]))
-                pictures: dict[_Case, Pixels | Floats] = dict(zip(shares, made, strict=True))
-                pictures |= {(damage, "Key"): each[first] for damage, each in keys.items()}
-                captions = [f"RMSE {rmse[case][first]:.1f}" for case in _CASES]
-                strips.append(Strip(kind, [pictures[case] for case in _CASES], captions))
     found = {case: Estimate.of(each) for case, each in errors.items()}
     gains = {d: Estimate.of(np.subtract(guessed, errors["Learned", d, "Recall"])) for d in _DAMAGES}
     noisy, eyeless, halved = (found["Learned", damage, "Recall"] for damage in _DAMAGES)
@@ -83,7 +81,7 @@ def measure(study: Study) -> Result:
     gallery = Gallery(
         "Each damaged key, followed by its plain recall and, where pixels are missing, the face "
         "solved from the rest. Errors are from the undamaged photograph.",
-        strips,
+        list(_strips(faces, tried[0])),
         [damage if way == "Key" else way for damage, way in _CASES],
     )
     return Result(
@@ -103,6 +101,34 @@ def measure(study: Study) -> Result:
             ],
         ),
     )
+
+
+def _tried(
+    study: Study, masks: dict[str, Marks], visible: dict[str, GramSpace], split: Marks, seed: int
+) -> _Tried:
+    faces = study.faces.pixels
+    probes = np.concatenate([study.draw(side, _PROBES, seed) for side in (split, ~split)])
+    originals, learned = faces[probes], split[probes]
+    keys = {"Noise": _noisy(originals, seed)}
+    keys |= {name: _hidden(originals, known) for name, known in masks.items()}
+    shares = _shares(study, split, probes, keys, visible)
+    recalled = mixed_rmse(faces, np.stack([*shares.values()]), probes)
+    rmse = {(damage, "Key"): likeness(each, originals)[1] for damage, each in keys.items()}
+    rmse |= dict(zip(shares, recalled, strict=True))
+    samples = {
+        at: {damage: each[at].copy() for damage, each in keys.items()}
+        for at in (0, int(learned.sum()))
+    }
+    return _Tried(learned, shares, rmse, samples)
+
+
+def _strips(faces: Pixels, split: _Tried) -> Iterator[Strip]:
+    for kind, (at, keys) in zip(_KINDS, split.samples.items(), strict=True):
+        made = mixed(faces, np.stack([each[at] for each in split.shares.values()]))
+        pictures: dict[_Case, Pixels | Floats] = dict(zip(split.shares, made, strict=True))
+        pictures |= {(damage, "Key"): key for damage, key in keys.items()}
+        captions = [f"RMSE {split.rmse[case][at]:.1f}" for case in _CASES]
+        yield Strip(kind, [pictures[case] for case in _CASES], captions)
 
 
 def _shares(

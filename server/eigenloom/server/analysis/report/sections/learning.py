@@ -1,5 +1,7 @@
 """The learning curve of the paper's equation 5."""
 
+from functools import partial
+
 import numpy as np
 
 from eigenloom.server.analysis.intervals import estimates
@@ -37,7 +39,7 @@ def measure(study: Study) -> Result:
     errors, medians = [], []
     for name, rate in _RATES.items():
         grams = (study.space.gram[np.ix_(faces, faces)] for faces in lessons)
-        curves = [learning_curve(gram, _PASSES, rate) for gram in grams]
+        curves = study.per_split(partial(learning_curve, passes=_PASSES, rate=rate), grams)
         passes = curves[0].passes.tolist()
         errors.append(Series(name, passes, estimates([curve.errors for curve in curves])))
         medians.append(Series(name, passes, estimates([c.median_eigenvalues for c in curves])))

@@ -1,5 +1,9 @@
 """The article's two thresholds: is it a face, and is it someone who was learned?"""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from eigenloom.arrays import Pixels
@@ -19,7 +23,7 @@ from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.labels.labelling import Labelling
 from eigenloom.server.space.model import FaceModel
 from eigenloom.server.space.science.codes import Marks
-from eigenloom.server.space.science.recognition import recognise
+from eigenloom.server.space.science.recognition import Recognition, recognise
 from eigenloom.server.training import TrainingOptions, train
 
 TITLE = "Faces, strangers and non-faces"
@@ -34,41 +38,28 @@ _TILES = 6  # along each side of a scrambled face
 _KNOWN, _NOVEL, _NON_FACES = "Known person", "Novel face", ("Upside down", "Scrambled")
 
 
+class _Judged(NamedTuple):
+    answers: dict[str, list[Recognition]]  # for each kind of picture
+    samples: Sequence[Pixels]  # the first of each kind
+    can_name: bool
+
+
 def measure(study: Study) -> Result:
+    splits = study.per_split(partial(_judged, study), study.splits[:SLOW_SPLITS], study.seeds)
     accepted: dict[str, list[float]] = {}
     named: dict[str, list[float]] = {}
-    gallery = None
-    for split, seed in zip(study.splits[:SLOW_SPLITS], study.seeds, strict=False):
-        known = split & study.originals
-        learned = known.copy()
-        if study.by_person:
-            learned[known] = some_of_each(study.persons[known], None, seed)
-        model = _model(study, learned)
-        others = study.draw(known & ~learned, _PROBES, seed)
-        novel = study.faces.pixels[study.draw(~split, _PROBES, seed)]
-        probes = {_KNOWN: study.faces.pixels[others]} if len(others) else {}
-        probes[_NOVEL] = novel
-        probes.update(zip(_NON_FACES, (novel[:, ::-1], _scrambled(novel, seed)), strict=True))
-        answers = {kind: recognise(model, each) for kind, each in probes.items()}
-        for kind, each in answers.items():
+    for split in splits:
+        for kind, each in split.answers.items():
             accepted.setdefault(kind, []).append(float(np.mean([a.is_face for a in each])))
-            if model.thresholds["identity"] is not None:
+            if split.can_name:
                 named.setdefault(kind, []).append(float(np.mean([bool(a.identity) for a in each])))
-        firsts = [each[0] for each in answers.values()]
-        gallery = gallery or Gallery(
-            "One picture of each kind, with its distance from face space in grey levels.",
-            [
-                Strip(
-                    "",
-                    [each[0] for each in probes.values()],
-                    [
-                        f"{a.distance:.1f}: {'a face' if a.is_face else 'not a face'}"
-                        for a in firsts
-                    ],
-                )
-            ],
-            list(probes),
-        )
+    firsts = [each[0] for each in splits[0].answers.values()]
+    captions = [f"{a.distance:.1f}: {'a face' if a.is_face else 'not a face'}" for a in firsts]
+    gallery = Gallery(
+        "One picture of each kind, with its distance from face space in grey levels.",
+        [Strip("", splits[0].samples, captions)],
+        list(splits[0].answers),
+    )
     faces = {kind: Estimate.of(each) for kind, each in accepted.items()}
     names = {kind: Estimate.of(each) for kind, each in named.items()}
     verdicts = {"Novel faces accepted": Verdict.above(faces[_NOVEL], 0.5)}
@@ -96,12 +87,30 @@ def measure(study: Study) -> Result:
         f"persons; up to {_PROBES} pictures of each kind. The claim holds if most novel faces are "
         f"accepted and most of each non-face refused. {study.repeats(SLOW_SPLITS)}",
         [Finding.of_cases(ARTICLE, claim, verdicts, result)],
-        [gallery] if gallery else [],
+        [gallery],
         Table(
             {"Picture": "", "Taken for a face": ".0%", "Given a name": ".0%"},
             [[kind, share, names.get(kind)] for kind, share in faces.items()],
         ),
         needs,
+    )
+
+
+def _judged(study: Study, split: Marks, seed: int) -> _Judged:
+    known = split & study.originals
+    learned = known.copy()
+    if study.by_person:
+        learned[known] = some_of_each(study.persons[known], None, seed)
+    model = _model(study, learned)
+    others = study.draw(known & ~learned, _PROBES, seed)
+    novel = study.faces.pixels[study.draw(~split, _PROBES, seed)]
+    probes = {_KNOWN: study.faces.pixels[others]} if len(others) else {}
+    probes[_NOVEL] = novel
+    probes.update(zip(_NON_FACES, (novel[:, ::-1], _scrambled(novel, seed)), strict=True))
+    return _Judged(
+        {kind: recognise(model, each) for kind, each in probes.items()},
+        [each[0].copy() for each in probes.values()],
+        model.thresholds["identity"] is not None,
     )
 
 
