@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from eigenloom.progress import progress
-from eigenloom.server.photos.contact_sheet import write_contact_sheet
+from eigenloom.server.photos.contact_sheet import contact_sheet, save_contact_sheet
 from eigenloom.server.photos.face_set import FaceSet, PhotoOptions, foresee_shape
 from eigenloom.server.photos.files.listing import list_photographs
 from eigenloom.server.photos.labelled_set import load_labelled
@@ -84,14 +85,21 @@ def train(
         return replace(model, thresholds=calibrate(model, faces.pixels, unwarped))
 
 
-def save_with_contact_sheet(model: FaceModel, faces: FaceSet, path: Path) -> Path:
-    """Write a model, and beside it a sheet of its faces, whose path is returned."""
-    sheet = path.with_suffix(".faces.jpg")
+def train_with_contact_sheet(
+    faces: FaceSet, options: TrainingOptions, labelling: Labelling, workers: Workers
+) -> tuple[FaceModel, Image.Image]:
+    """As `train`, and meanwhile draw a sheet of the faces."""
     with ThreadPoolExecutor(1) as beside:
-        drawn = beside.submit(write_contact_sheet, faces, sheet)
-        save_model(model, path)
-        drawn.result()
-    return sheet
+        sheet = beside.submit(contact_sheet, faces)
+        return train(faces, options, labelling, workers), sheet.result()
+
+
+def save_with_contact_sheet(model: FaceModel, sheet: Image.Image, path: Path) -> Path:
+    """Write a model, and beside it the sheet of its faces, whose path is returned."""
+    beside = path.with_suffix(".faces.jpg")
+    save_model(model, path)
+    save_contact_sheet(sheet, beside)
+    return beside
 
 
 def _fit(

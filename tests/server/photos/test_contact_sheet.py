@@ -4,7 +4,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from eigenloom.server.photos import contact_sheet
 from eigenloom.server.photos.alignment.preparation import Preparation
-from eigenloom.server.photos.contact_sheet import write_contact_sheet
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.files.listing import list_photographs
 
@@ -14,15 +13,19 @@ def plain_faces(count, outliers=()):
     return FaceSet(tuple(map(str, range(count))), pixels, Preparation(), outliers=outliers)
 
 
+def write_contact_sheet(faces, path):
+    contact_sheet.save_contact_sheet(contact_sheet.contact_sheet(faces), path)
+
+
 def has_red(path):
     red, green, _ = np.asarray(Image.open(path), int).T
     return (red - green > 120).any()
 
 
 def test_only_an_outlier_is_marked(tmp_path):
-    write_contact_sheet(plain_faces(5), tmp_path / "plain.png")
-    write_contact_sheet(plain_faces(5, (3,)), tmp_path / "marked.png")
-    assert (has_red(tmp_path / "plain.png"), has_red(tmp_path / "marked.png")) == (False, True)
+    write_contact_sheet(plain_faces(5), tmp_path / "plain.jpg")
+    write_contact_sheet(plain_faces(5, (3,)), tmp_path / "marked.jpg")
+    assert (has_red(tmp_path / "plain.jpg"), has_red(tmp_path / "marked.jpg")) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -42,9 +45,8 @@ def test_a_huge_set_gets_a_small_sheet_that_still_shows_its_outlier(tmp_path):
     assert has_red(tmp_path / "sheet.jpg")
 
 
-@pytest.mark.parametrize("name", ["sheet.png", "sheet.jpg"])
-def test_a_sheet_saved_among_the_photographs_is_not_taken_for_one(tmp_path, name):
-    write_contact_sheet(plain_faces(2), tmp_path / name)
+def test_a_sheet_saved_among_the_photographs_is_not_taken_for_one(tmp_path):
+    write_contact_sheet(plain_faces(2), tmp_path / "sheet.jpg")
     Image.new("L", (4, 4)).save(tmp_path / "face.png")
     with list_photographs(tmp_path) as listing:
         assert listing.names == ("face",)

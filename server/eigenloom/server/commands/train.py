@@ -75,9 +75,9 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.person,
         )
         print(*faces.notes, *labelling.notes, sep="\n", flush=True)
-        model = training.train(faces, options, labelling, workers)
+        model, drawn = training.train_with_contact_sheet(faces, options, labelling, workers)
     _check_free(arguments)  # another training may have taken the name meanwhile
-    sheet = training.save_with_contact_sheet(model, faces, arguments.output)
+    sheet = training.save_with_contact_sheet(model, drawn, arguments.output)
     print(*describe_training(model), sep="\n")
     print(f"Wrote {arguments.output}, and {sheet} to check the faces by eye.")
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+from PIL import Image, ImageDraw, ImageFont
 
 from eigenloom.arrays import Pixels
 from eigenloom.formats.files import replacing
@@ -21,11 +21,10 @@ _FEWEST_COLUMNS = 6  # room for the heading
 _PAPER, _INK, _MARK = "#f4f4f4", "#202020", "#d81b30"
 
 
-def write_contact_sheet(faces: FaceSet, path: Path) -> None:
-    """Write the faces with their numbers and names, and a red frame round each outlier.
+def contact_sheet(faces: FaceSet) -> Image.Image:
+    """Draw the faces with their numbers and names, and a red frame round each outlier.
 
-    The file is a JPEG where `path` says so, and otherwise a PNG. A large set is shown by its
-    outliers and an even sample of the rest.
+    A large set is shown by its outliers and an even sample of the rest.
     """
     shown = _chosen(len(faces.names), faces.outliers)
     width, height = _thumbnail(faces, 0).size
@@ -44,7 +43,13 @@ def write_contact_sheet(faces: FaceSet, path: Path) -> None:
             draw.rectangle((x - 3, y - 3, x + width + 2, y + height + 2), outline=_MARK, width=3)
         caption = _caption(index + 1, faces.names[index])
         draw.bitmap((x, y + height + 3), caption, _MARK if index in outliers else _INK)
-    _save(sheet, path)
+    return sheet
+
+
+def save_contact_sheet(sheet: Image.Image, path: Path) -> None:
+    """Write a JPEG, marked so that it is never taken for a photograph."""
+    with replacing(path, private=True) as partial:
+        sheet.save(partial, "JPEG", quality=90, comment=CONTACT_SHEET_MARK)
 
 
 def _chosen(count: int, outliers: tuple[int, ...]) -> list[int]:
@@ -87,13 +92,3 @@ def _letter(character: str) -> Pixels:
     mask = Image.new("L", (max(round(font.getlength(character)), 1), _CAPTION))
     ImageDraw.Draw(mask).text((0, 0), character, 255, font)
     return np.asarray(mask)
-
-
-def _save(sheet: Image.Image, path: Path) -> None:
-    with replacing(path, private=True) as partial:
-        if path.suffix.lower() in (".jpg", ".jpeg"):
-            sheet.save(partial, "JPEG", quality=90, comment=CONTACT_SHEET_MARK)
-        else:
-            text = PngImagePlugin.PngInfo()
-            text.add_text("Title", CONTACT_SHEET_MARK)
-            sheet.save(partial, "PNG", compress_level=1, pnginfo=text)
