@@ -5,7 +5,6 @@ from typing import Literal
 
 import msgspec
 import pygame
-from msgspec.structs import astuple
 
 from eigenloom.arrays import Pixels
 from eigenloom.client.graphics import theme
@@ -127,7 +126,7 @@ class Picture(Widget, frozen=True):
         return hash((self.box, id(self.pixels)))
 
     def _key(self) -> tuple[object, ...]:
-        return tuple(id(each) if each is self.pixels else each for each in astuple(self))
+        return self.box, id(self.pixels), self.mode, self.pan, self.control, self.hover, self.focus
 
 
 def widget_at(widgets: list[Widget], point: tuple[int, int]) -> Widget | None:
