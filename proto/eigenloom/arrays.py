@@ -15,3 +15,6 @@ Levels: TypeAlias = NDArray[np.int16]
 
 Label: TypeAlias = tuple[float | None, ...] | tuple[str | None, ...]
 """One number or one category for each face; None where it is not known."""
+
+LARGEST_LABEL = 1e50
+"""Fourth powers of such numbers still fit a float. SPSS and Stata mark a gap with about 1e308."""

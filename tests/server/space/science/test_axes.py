@@ -85,6 +85,23 @@ def test_a_score_does_not_depend_on_what_was_scored_before():
     assert len(set(alone)) == len(jobs)
 
 
+@pytest.mark.parametrize(("unit", "zero"), [(1e-12, 0), (1e40, 0), (1, 2e7)])
+def test_a_score_does_not_depend_on_the_units_of_its_label(unit, zero):
+    weights, persons = normal(0, 40, 6), [at // 2 for at in range(40)]
+    values = weights[:, 0] + 3 * normal(1, 40)
+    usual, other = (
+        vars(fit_axis(weights, each.tolist(), persons=persons).prediction)
+        for each in (values, values * unit + zero)
+    )
+    assert other == pytest.approx(usual, abs=1e-6)
+
+
+@pytest.mark.parametrize("value", [np.inf, -1.797e308])
+def test_a_rating_too_large_to_square_is_refused(value):
+    with pytest.raises(EigenloomError, match="too large"):
+        fit_axis(normal(0, 10, 3), [value, *range(9)])
+
+
 def test_a_label_that_only_follows_identity_scores_at_chance():
     persons = np.arange(120) // 6
     weights = normal(0, 20, 40)[persons] + 0.1 * normal(1, 120, 40)

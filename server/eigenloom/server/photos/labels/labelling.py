@@ -1,6 +1,5 @@
 """What is known of each face: whom it shows, and its values in tables of labels."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
-from eigenloom.arrays import Label
+from eigenloom.arrays import LARGEST_LABEL, Label
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.numbers import is_missing, is_number
 from eigenloom.formats.tables import Table, read_table
@@ -186,8 +185,11 @@ def _label(
     if count >= _MOSTLY_NUMBERS * sum(counts[cell] for cell in numeric):
         strays = {cell for cell, is_a_number in numeric.items() if not is_a_number}
         numbers = _numbers(name, [part[:2] for part in parts], strays, notes)
-        if not {math.inf, -math.inf}.isdisjoint(numbers):
-            raise InvalidInputError(f"{parts[0][0].source} holds an infinite {name}. Write NA.")
+        if abs(largest := max(filter(None, numbers), key=abs, default=0)) > LARGEST_LABEL:
+            raise InvalidInputError(
+                f"In {parts[0][0].source}, {name} holds {largest:g}, which is too large to be a "
+                "measure. Write NA where there is no value."
+            )
         return tuple(fmean(each) if each else None for each in _by_face(found, numbers, len(names)))
 
     tidy = {cell: " ".join(cell.split()) for cell in counts}

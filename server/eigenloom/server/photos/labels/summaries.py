@@ -7,7 +7,7 @@ from itertools import dropwhile, filterfalse
 
 import numpy as np
 
-from eigenloom.arrays import Floats
+from eigenloom.arrays import LARGEST_LABEL, Floats
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats.numbers import is_missing, readings
 from eigenloom.formats.tables import Table
@@ -91,6 +91,7 @@ def refuse_computed(table: Table, names: list[str], values: Iterable[tuple[str, 
     cells = [[each.get(name, "") for each in given.values()] for name in order]
     number = {cell: min(readings(cell).values(), default=np.nan) for cell in set().union(*cells)}
     grid = np.ma.masked_invalid([[number[cell] for cell in row] for row in cells])
+    grid = np.ma.masked_outside(grid, -LARGEST_LABEL, LARGEST_LABEL)
     for raters in range(max(2, len(order) - _MOST_SUMMARIES), len(order)):
         above = grid[:raters]
         mean, sd = above.mean(0), above.std(0, ddof=1)

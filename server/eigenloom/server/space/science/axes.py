@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from eigenloom.arrays import Floats
+from eigenloom.arrays import LARGEST_LABEL, Floats
 from eigenloom.errors import InvalidInputError, NotFoundError
 from eigenloom.server.space.science.codes import (
     Codes,
@@ -129,7 +129,11 @@ def code_label(
         raise InvalidInputError(f"{name} is a number, so its ends cannot be chosen.")
     else:
         numbers, low, high = np.array(values, float), f"low {name}", f"high {name}"
-    known = np.isfinite(numbers)
+    for number in numbers[abs(numbers) > LARGEST_LABEL]:
+        raise InvalidInputError(
+            f"{name} holds {number:g}, which is too large to be a measure. Give None for no value."
+        )
+    known = ~np.isnan(numbers)
     for other in holding.values():
         known &= [value is not None for value in other]
     rows = np.flatnonzero(known)

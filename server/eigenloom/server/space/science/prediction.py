@@ -136,7 +136,7 @@ def _shuffles(values: Floats, persons: Codes, count: int, random: np.random.Gene
     Shuffling face by face would treat ten photographs of a person as ten pieces of evidence.
     """
     own = values[np.unique(persons, return_index=True)[1]]
-    if np.allclose(own[persons], values):
+    if abs(own[persons] - values).max() <= 1e-6 * values.std():
         return random.permuted(np.tile(own, (count, 1)), axis=1)[:, persons]
     shuffles = np.empty((count, len(values)))
     for block in blocks(persons, len(persons)):
