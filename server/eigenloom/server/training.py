@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -85,21 +85,22 @@ def train(
         return replace(model, thresholds=calibrate(model, faces.pixels, unwarped))
 
 
-def train_with_contact_sheet(
-    faces: FaceSet, options: TrainingOptions, labelling: Labelling, workers: Workers
-) -> tuple[FaceModel, Image.Image]:
-    """As `train`, and meanwhile draw a sheet of the faces."""
+def begin_contact_sheet(faces: FaceSet) -> Future[Image.Image]:
+    """Draw a sheet of the faces in another thread, while the model is fitted."""
+    beside = ThreadPoolExecutor(1)
+    sheet = beside.submit(contact_sheet, faces)
+    beside.shutdown(wait=False)
+    return sheet
+
+
+def save_with_contact_sheet(model: FaceModel, sheet: Future[Image.Image], path: Path) -> Path:
+    """Write a model, whatever becomes of its sheet, and return the path of that sheet."""
+    sheet_path = path.with_suffix(".faces.jpg")
     with ThreadPoolExecutor(1) as beside:
-        sheet = beside.submit(contact_sheet, faces)
-        return train(faces, options, labelling, workers), sheet.result()
-
-
-def save_with_contact_sheet(model: FaceModel, sheet: Image.Image, path: Path) -> Path:
-    """Write a model, and beside it the sheet of its faces, whose path is returned."""
-    beside = path.with_suffix(".faces.jpg")
-    save_model(model, path)
-    save_contact_sheet(sheet, beside)
-    return beside
+        saved = beside.submit(lambda: save_contact_sheet(sheet.result(), sheet_path))
+        save_model(model, path)
+        saved.result()
+    return sheet_path
 
 
 def _fit(

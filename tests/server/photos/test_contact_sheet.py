@@ -1,3 +1,5 @@
+from concurrent.futures import Future
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -6,6 +8,9 @@ from eigenloom.server.photos import contact_sheet
 from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.face_set import FaceSet
 from eigenloom.server.photos.files.listing import list_photographs
+from eigenloom.server.space.fitting.fit import fit_model
+from eigenloom.server.space.model_file import load_model
+from eigenloom.server.training import save_with_contact_sheet
 
 
 def plain_faces(count, outliers=()):
@@ -50,3 +55,11 @@ def test_a_sheet_saved_among_the_photographs_is_not_taken_for_one(tmp_path):
     Image.new("L", (4, 4)).save(tmp_path / "face.png")
     with list_photographs(tmp_path) as listing:
         assert listing.names == ("face",)
+
+
+def test_a_model_is_kept_though_its_sheet_cannot_be_drawn(tmp_path, orl_faces):
+    model, sheet = fit_model(orl_faces[:3], ["a", "b", "c"]), Future()
+    sheet.set_exception(MemoryError())
+    with pytest.raises(MemoryError):
+        save_with_contact_sheet(model, sheet, tmp_path / "lab.safetensors")
+    assert load_model(tmp_path / "lab.safetensors").hash == model.hash

@@ -75,7 +75,8 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.person,
         )
         print(*faces.notes, *labelling.notes, sep="\n", flush=True)
-        model, drawn = training.train_with_contact_sheet(faces, options, labelling, workers)
+        drawn = training.begin_contact_sheet(faces)
+        model = training.train(faces, options, labelling, workers)
     _check_free(arguments)  # another training may have taken the name meanwhile
     sheet = training.save_with_contact_sheet(model, drawn, arguments.output)
     print(*describe_training(model), sep="\n")
