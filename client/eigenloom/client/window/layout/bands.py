@@ -17,7 +17,7 @@ _MARGIN = 16
 _CAPTION = 46
 _CAPTION_WIDTH = 210
 _THUMBNAIL = 46
-_THUMBNAIL_STEP = 1.2  # each height is so many times the last
+_THUMBNAIL_STEP = 1.15  # each height is so many times the last
 _HEADINGS = 20  # above groups of sliders
 _GAP = ""  # in a row: the entry that takes up the width left over
 
@@ -188,8 +188,8 @@ def lay_out(
 
 
 def _stepped(height: int) -> int:
-    """Round a thumbnail's height to a step, or a resize would keep fetching and resampling all."""
-    steps = round(math.log(height / _THUMBNAIL, _THUMBNAIL_STEP))
+    """Round a thumbnail's height down to a step, or a resize would keep fetching them all."""
+    steps = math.floor(math.log((height + 0.5) / _THUMBNAIL, _THUMBNAIL_STEP))
     return round(_THUMBNAIL * _THUMBNAIL_STEP**steps)
 
 
