@@ -8,6 +8,7 @@ from eigenloom.server.space.science.codes import Codes, Indices, blocks
 PENALTIES = 10.0 ** np.arange(-3, 3)  # times the training faces' mean squared length
 
 _ROWS_AT_ONCE = 96  # so many faces' errors, for every penalty and label, stay in cache
+_ARRAY_BYTES = 300  # what an array takes beside its values
 
 
 class Ridge:
@@ -37,7 +38,7 @@ class Ridge:
     @property
     def nbytes(self) -> int:
         kept = self._held, self._test_held, self._inverse, self._basis, self._test, self._shares
-        return sum(each.nbytes for part in (kept, *self._blocks) for each in part)
+        return sum(each.nbytes + _ARRAY_BYTES for part in (kept, *self._blocks) for each in part)
 
     def predict(self, y: Floats, balance: Floats | None = None) -> tuple[Floats, Floats]:
         """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
