@@ -135,6 +135,13 @@ def test_a_table_that_cannot_be_trusted_stops_with_the_cause(label, content, per
         label(content, person=person)
 
 
+@pytest.mark.parametrize("raters", [("al", "bo"), (1, 2)])
+def test_who_rated_a_face_is_not_one_of_its_labels(label, raters):
+    labelling = label("face,rater,rating\n1,{0},3\n1,{1},4\n2,{0},7\n2,{1},2\n".format(*raters))
+    assert labelling.labels == {"rating": (3.5, 4.5, None)}
+    assert "rater" not in " ".join(labelling.notes)
+
+
 def ratings_by_numbered_raters(heading, cells):
     rows = [f"{rater},{cell},{20 + at}" for rater in (1, 2, 10) for at, cell in enumerate(cells)]
     return "\n".join([f"participant,{heading},rating", *rows])

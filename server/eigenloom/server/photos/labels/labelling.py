@@ -14,6 +14,7 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.formats.numbers import is_missing, is_number
 from eigenloom.formats.tables import Table, read_table
 from eigenloom.server.photos.labels.cells import plain_word, varies
+from eigenloom.server.photos.labels.headings import Role, role_of
 from eigenloom.server.photos.labels.layout import Layout, find_layout
 from eigenloom.server.photos.labels.matching import FaceFinder, Found
 from eigenloom.server.photos.labels.persons import (
@@ -166,6 +167,8 @@ def _labels_down(
         if at == naming or at in naming_traits:
             continue
         rows.index(heading)  # refuses two columns of one name
+        if role_of(heading) is Role.RATER and varies(rows.cells(at), keys):
+            continue
         by_trait = naming_traits and varies(rows.cells(at), keys)
         for trait, (table, faces) in (parts if by_trait else whole).items():
             name = f"{trait}.{heading}" if trait else heading
