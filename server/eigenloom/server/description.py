@@ -10,6 +10,7 @@ from eigenloom.server.space.fitting.decomposition import variance_shares
 from eigenloom.server.space.model import FaceModel
 
 _MOST_CATEGORIES = 6
+_MOST_LABELS = 8
 
 
 def describe(model: FaceModel) -> list[tuple[str, str]]:
@@ -53,7 +54,11 @@ def describe_training(model: FaceModel) -> list[str]:
     ]
     if model.space.rank < (asked := model.training["components"] or 0):
         sentences.append(f"These faces differ in too few ways to give {asked} eigenvectors.")
-    return sentences
+    # A glance at these shows a code for no value, or a category that was typed in two ways.
+    labels = [f"{name}: {_describe_label(label)}." for name, label in model.labels.items()]
+    if len(labels) > _MOST_LABELS:
+        labels[_MOST_LABELS:] = ["`eigenloom-server info` shows the other labels."]
+    return sentences + labels
 
 
 def write_eigenvalues(model: FaceModel, path: Path) -> None:

@@ -124,6 +124,8 @@ def test_a_column_can_name_the_persons_that_another_table_labels(label):
         ("id,age\n1,inf\n", None, "age holds inf, which is too large"),
         ("id,age\n1,-1.797e308\n1,-1.797e308\n", None, r"age holds -1.797e.308, which is too"),
         ("rater,001,002,010\nal,1,2,3\nbo,9e307,9e307,1\ncy,4,2,3\n", None, "too large"),
+        ("id,trust\n1,2\n1,99\n2,7\n", None, "trust runs from 2 to 7, but also holds 99\\."),
+        ("rater,001,002,010\nr1,1,-999.00,3\nr2,4,2,99\n", None, "also holds -999\\."),
         ("id,age,Age\n1,20,21\n", None, "two columns"),
         ("001,24,female\n002,30,male\n010,41,male\n", None, "no headings"),
         ("id,who\n1,anna\n2,ben\n", "who", "no who, or more than one, for 010_03"),
@@ -133,6 +135,11 @@ def test_a_column_can_name_the_persons_that_another_table_labels(label):
 def test_a_table_that_cannot_be_trusted_stops_with_the_cause(label, content, person, message):
     with pytest.raises(InvalidInputError, match=message):
         label(content, person=person)
+
+
+@pytest.mark.parametrize("values", [(18, 54, 99), (0, 100, 99), (1, 7, 99.001)])
+def test_a_99_that_fits_among_the_other_values_is_one(label, values):
+    assert label("id,x\n1,{}\n2,{}\n10,{}\n".format(*values)).labels == {"x": values}
 
 
 @pytest.mark.parametrize("raters", [("al", "bo"), (1, 2)])

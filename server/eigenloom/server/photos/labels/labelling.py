@@ -32,6 +32,8 @@ from eigenloom.server.photos.notes import listed, note
 Value = TypeVar("Value")
 
 # Above this share of numbers, the other cells of a column are taken for strays and not categories.
+_GAP_CODES = {sign * (10**digits - 1) for sign in (1, -1) for digits in range(2, 7)}
+_FAR_OUTSIDE = 3  # times the range of the other values: 99 is an age, but not a rating
 _MOSTLY_NUMBERS = 0.6
 _SLIP = re.compile(r"(?!#).*\d")  # a spreadsheet's own #DIV/0! is none
 
@@ -188,11 +190,7 @@ def _label(
     if count >= _MOSTLY_NUMBERS * sum(counts[cell] for cell in numeric):
         strays = {cell for cell, is_a_number in numeric.items() if not is_a_number}
         numbers = _numbers(name, [part[:2] for part in parts], strays, notes)
-        if abs(largest := max(filter(None, numbers), key=abs, default=0)) > LARGEST_LABEL:
-            raise InvalidInputError(
-                f"In {parts[0][0].source}, {name} holds {largest:g}, which is too large to be a "
-                "measure. Write NA where there is no value."
-            )
+        _refuse_gap_codes(name, parts[0][0], {each for each in numbers if each is not None})
         return tuple(fmean(each) if each else None for each in _by_face(found, numbers, len(names)))
 
     tidy = {cell: " ".join(cell.split()) for cell in counts}
@@ -236,6 +234,25 @@ def _numbers(
         )
     notes += note(f"Words among the numbers of {name}, taken for no value", words)
     return numbers
+
+
+def _refuse_gap_codes(name: str, table: Table, values: set[float]) -> None:
+    """Refuse a number that a statistics package would put where there is no value."""
+    for value in values:
+        if abs(value) > LARGEST_LABEL:
+            raise InvalidInputError(
+                f"In {table.source}, {name} holds {value:g}, which is too large to be a measure. "
+                "Write NA where there is no value."
+            )
+    if len(others := values - _GAP_CODES) < 2:
+        return
+    low, high = min(others), max(others)
+    for code in sorted(values & _GAP_CODES):
+        if max(low - code, code - high) > _FAR_OUTSIDE * (high - low):
+            raise InvalidInputError(
+                f"In {table.source}, {name} runs from {low:g} to {high:g}, but also holds "
+                f"{code:g}. Write NA if that means no value, and {code:g}.001 if it is one."
+            )
 
 
 def _by_face(found: list[Found], values: Sequence[Value | None], count: int) -> list[list[Value]]:
