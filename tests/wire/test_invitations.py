@@ -30,3 +30,14 @@ def test_a_token_goes_unencrypted_only_to_loopback():
     assert Invitation.parse(f"eigenloom://{TOKEN}@[::1]:9/plain").token == TOKEN
     with pytest.raises(InvalidInputError, match="unencrypted"):
         Invitation.parse(f"eigenloom://{TOKEN}@faces.example:9/plain")
+
+
+def test_an_invitation_is_read_from_its_file_and_no_other_text_is(tmp_path):
+    line, path = f"eigenloom://{TOKEN}@lab.example:7/{'ab' * 32}", tmp_path / "Anna.TXT"
+    with pytest.raises(InvalidInputError, match="cannot be read"):
+        Invitation.parse(str(path))
+    path.write_text(f"{line}\r\n", "utf-8-sig")
+    assert Invitation.parse(str(path)).line() == line
+    path.write_text("private-note", "utf-8")
+    with pytest.raises(InvalidInputError, match="cut short or changed"):
+        Invitation.parse(str(path))

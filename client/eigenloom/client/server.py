@@ -62,13 +62,13 @@ class Server:
         return f"<Server {self.address}>"
 
 
-def connect(address: str | None = None, *, patience_s: float = 10.0) -> Server:
-    """Connect by an invitation or HOST:PORT; by default `EIGENLOOM_SERVER`, or 127.0.0.1:50051.
+def connect(address: str | os.PathLike[str] | None = None, *, patience_s: float = 10.0) -> Server:
+    """Connect by an invitation, its .txt file, or HOST:PORT.
 
-    If the server goes away later, calls wait `patience_s` for it to return, and then raise
-    `ServerUnavailableError`.
+    The default is `EIGENLOOM_SERVER`, or 127.0.0.1:50051. If the server goes away later, calls
+    wait `patience_s` for it to return, and then raise `ServerUnavailableError`.
     """
-    invitation = Invitation.parse(address or os.environ.get("EIGENLOOM_SERVER", ""))
+    invitation = Invitation.parse(os.fspath(address or os.environ.get("EIGENLOOM_SERVER", "")))
     channel = Channel(invitation, patience_s)
     try:
         channel.greet(channel.stub.ListModels, pb.ListModelsRequest())

@@ -6,6 +6,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from eigenloom.errors import TOKEN_PREFIX, InvalidInputError
 from eigenloom.wire.addresses import Address
@@ -21,6 +22,7 @@ OWN_NAME = "eigenloom"
 
 TOKEN_BYTES = 20
 
+_MOST_CHARACTERS = 4096
 _SCHEME = "eigenloom://"
 _FORM = re.compile(
     rf"{_SCHEME}({TOKEN_PREFIX}[0-9a-f]{{{2 * TOKEN_BYTES}}})@([^/]+)"
@@ -50,9 +52,11 @@ class Invitation:
 
     @classmethod
     def parse(cls, text: str) -> "Invitation":
-        """Read an invitation or HOST:PORT. No error repeats the text."""
+        """Read an invitation, its .txt file, or HOST:PORT. No error repeats an invitation."""
         if _SCHEME not in text and TOKEN_PREFIX not in text:
-            return cls(Address.parse(text))
+            if not text.lower().endswith(".txt"):
+                return cls(Address.parse(text))
+            text = _first_lines(Path(text).expanduser())
         # Mail breaks long lines, and people copy the quotes and the full stop around one.
         match = _FORM.fullmatch("".join(text.split()).strip("\ufeff\"'<>."))
         if not match:
@@ -64,3 +68,11 @@ class Invitation:
     def line(self) -> str:
         """Return the text to hand over. It holds the token, which `str` and `repr` do not."""
         return f"{_SCHEME}{self.token}@{self.address}/{self.trust}"
+
+
+def _first_lines(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            return file.read(_MOST_CHARACTERS)
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from None

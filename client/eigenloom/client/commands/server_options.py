@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from eigenloom.client import Model, Server, connect
 
-_HELP = "an invitation, or HOST:PORT (default: EIGENLOOM_SERVER, or else 127.0.0.1:50051)"
+_HELP = "an invitation, its file, or HOST:PORT (default: EIGENLOOM_SERVER, or 127.0.0.1:50051)"
 
 
 def add_server_arguments(
