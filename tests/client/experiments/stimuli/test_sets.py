@@ -69,6 +69,7 @@ def test_each_png_is_the_exact_picture_of_the_manifests_weights(server, models, 
         assert_same_picture(picture, true_picture(models[name], entry["weights"]))
         assert entry["clipped"] == pytest.approx(np.isin(picture, [0, 255]).mean(), abs=0.01)
     assert not verify_set(server, tmp_path).differences
+    assert verify_set(server, tmp_path / "manifest.json") == verify_set(server, tmp_path)
 
 
 def test_a_large_set_keeps_its_order(model, models, tmp_path):

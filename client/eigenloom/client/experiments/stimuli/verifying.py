@@ -14,6 +14,7 @@ from eigenloom.client import Model, Server
 from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.manifest import (
     IMAGES,
+    NAME,
     Entry,
     Manifest,
     digest,
@@ -37,6 +38,7 @@ class Verdict:
 def verify_set(source: Server | Model, folder: str | os.PathLike[str]) -> Verdict:
     """Check a set against its model, which on a server is found by its hash."""
     root = Path(folder).expanduser()
+    root = root.parent if root.name == NAME else root
     manifest = read_manifest(root)
     model, entries = _model(source, manifest), manifest.entries
 
