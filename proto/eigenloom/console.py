@@ -23,6 +23,8 @@ COMMANDS = {
 The module's docstring describes the command. It imports heavy libraries inside `run`.
 """
 
+_SPELLINGS = {"analyze": "analyse", "recognize": "recognise"}
+
 Value = TypeVar("Value")
 
 
@@ -76,6 +78,7 @@ def run_program(name: str, summary: str, package: str, argv: Sequence[str] | Non
 
 
 def _parsed(name: str, summary: str, package: str, words: Sequence[str]) -> argparse.Namespace:
+    words = [*(_SPELLINGS.get(word, word) for word in words[:1]), *words[1:]]
     parser, first = _Parser(prog=name, description=summary), words[0] if words else ""
     is_known = first in COMMANDS[name]
     for other, theirs in COMMANDS.items():

@@ -28,3 +28,8 @@ def test_an_observer_of_ones_own_gets_the_image_that_it_looks_for():
         for name in ("group", "group-anti")
     )
     assert image > anti + 3
+
+
+def test_several_raters_are_simulated(capsys):
+    exec(snippets(PAGE, "python")[1], {})
+    assert "Participants: 4" in capsys.readouterr().out

@@ -87,6 +87,39 @@ def test_ratings_become_the_axis_that_the_raters_used(small, tmp_path):
         assert (row["mean"], row["sd"]) == pytest.approx((np.mean(given), np.std(given, ddof=1)))
 
 
+def test_simulated_ratings_are_scored_against_the_template_and_stay_marked(
+    small, server, tmp_path, capsys
+):
+    template = small.average + small.deviations * (np.arange(small.rank) < 2) * 2
+    for name, noise in (("p1", 0.1), ("p2", 0.2)):
+        observer = Simulated(template=template, noise=noise)
+        run_study(small, Ratings(random_faces=150), name, tmp_path, observer=observer)
+    findings = analyse(small, tmp_path)
+    for row in findings.tables["participants"] + findings.tables["group"]:
+        assert row["template_r"] > 0.8
+    assert "differ in noise, and" in str(findings)
+    assert "end of the scale" not in str(findings)
+    at = ["--server", server.address]
+    assert not main(["analyze", str(tmp_path), *at])
+    axis, out = tmp_path / "analysis/axis.json", tmp_path / "set"
+    assert not main(["stimuli", "axis", str(axis), "-o", str(out), "--model", small.name, *at])
+    assert "rating (simulated)" in (out / "manifest.json").read_text("ascii")
+
+
+def test_ratings_that_a_script_gives_off_the_scale_are_counted(small):
+    record = run_study(small, Ratings(random_faces=10), observer=np.mean)
+    assert "100% of the ratings are at an end of the scale." in analyse(small, record).summary
+
+
+def test_an_observer_in_the_wrong_place_or_without_brackets_is_explained(small):
+    with pytest.raises(InvalidInputError, match="Write observer="):
+        run_study(small, Ratings(), Simulated())
+    with pytest.raises(InvalidInputError, match=r"Write Simulated\(\)"):
+        run_study(small, Ratings(), observer=Simulated)
+    with pytest.raises(InvalidInputError, match=r"Write Ratings\(\)"):
+        run_study(small, Ratings, observer=Simulated())
+
+
 def test_staircases_find_each_persons_boundary_and_none_for_a_guesser(server, tmp_path):
     model = server.model("paper")
     design = Staircases(morph=[1, 12], labels=["A", "B"], trials=60)

@@ -37,6 +37,11 @@ def run_study(
 
     With no `observer`, a person answers on the screen, and may stop before it is `.complete`.
     """
+    if isinstance(participant, Simulated) or callable(participant):
+        raise InvalidInputError("The third argument names the participant. Write observer=.")
+    for given in (study, observer):
+        if isinstance(given, type):
+            raise InvalidInputError(f"{given.__name__} is a class. Write {given.__name__}().")
     if observer is None and folder is None:
         raise InvalidInputError("A person's answers must be kept. Give a folder, or an observer.")
     place = None if folder is None else Path(folder).expanduser()

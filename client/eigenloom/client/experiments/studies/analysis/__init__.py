@@ -1,5 +1,6 @@
 """From the records of a study to its tables and pictures."""
 
+import os
 from collections.abc import Iterable
 
 from eigenloom.client import Model
@@ -13,7 +14,7 @@ from eigenloom.client.experiments.studies.analysis import (
 )
 from eigenloom.client.experiments.studies.analysis.findings import Findings, title
 from eigenloom.client.experiments.studies.pooling import check_one_study
-from eigenloom.client.experiments.studies.records import Record
+from eigenloom.client.experiments.studies.records import Record, read_records
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 
 _ANALYSES = {
@@ -24,8 +25,10 @@ _ANALYSES = {
 }
 
 
-def analyse(model: Model, records: Record | Iterable[Record]) -> Findings:
-    """Analyse records of one study, finished or not. `model` is the one that they were made on."""
+def analyse(model: Model, records: Record | Iterable[Record] | str | os.PathLike[str]) -> Findings:
+    """Analyse records of one study, finished or not, or a folder of them, on their own `model`."""
+    if isinstance(records, str | os.PathLike):
+        records = read_records(records)
     records = [records] if isinstance(records, Record) else list(records)
     answered = [record for record in records if record.entries]
     if not answered:

@@ -14,6 +14,7 @@ from eigenloom.client.experiments.studies.analysis.findings import (
     about,
     by_participant,
     correlation,
+    participant_means,
     shown,
     title,
 )
@@ -23,6 +24,7 @@ from eigenloom.errors import InvalidInputError
 from eigenloom.threads import map_ahead
 
 _SHOWN_SD = (-3, -2, -1, 0, 1, 2, 3)
+_FINE_SCALE = 5  # points; on a shorter one, many ratings must lie at its ends
 
 
 def add_findings(findings: Findings, records: Sequence[Record]) -> None:
@@ -37,7 +39,9 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     persons = dict(zip(model.faces, model.persons or (), strict=False))
     groups = [persons.get(name, f"item {n}") for n, name in enumerate(names, 1)]
 
-    fit = partial(_axis, model, design, faces, groups)
+    # An axis travels without its folder, and this one must not pass for people's.
+    name = f"{design.name} (simulated)" if records[0].truth else design.name
+    fit = partial(_axis, model, name, faces, groups)
     *axes, group_axis = map_ahead(fit, [*runs, _centred_mean(table)], threads=2)
 
     rows, captions, spreads = [], [], _spreads(np.transpose(runs))
@@ -50,6 +54,8 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         rows[-1]["retest_r"] = _shared_correlation(*repeated[:2]) if design.repeats > 1 else None
         if isinstance(axis, Axis):
             rows[-1] |= {"axis_score": axis.score, "axis_p_value": axis.p_value}
+            if record.truth:
+                rows[-1]["template_r"] = _recovery(model, axis, [record])
             findings.faces[record.header.stem] = axis.at(_SHOWN_SD[-1])
             note = "" if axis.above_chance else " (chance)"
             captions.append(f"{title(record)}\nscore {axis.score:.2f}{note}")
@@ -67,7 +73,13 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     findings.tables["group"] = [{"raters": len(table), "cronbach_alpha": alpha}]
     if len(table) > 1:
         findings.summary.append(f"Agreement between raters: Cronbach's alpha {shown(alpha)}.")
+    at_ends = np.isin(blocks, (1, design.points)).sum() / np.isfinite(blocks).sum()
+    if design.points >= _FINE_SCALE and at_ends > 0.5:
+        findings.summary.append(f"{at_ends:.0%} of the ratings are at an end of the scale.")
     _add_axis(findings, design, group_axis)
+    if records[0].truth and isinstance(group_axis, Axis):
+        recovery = findings.tables["group"][0]["template_r"] = _recovery(model, group_axis, records)
+        findings.summary.append(f"Its r with the mean hidden template: {shown(recovery)}.")
 
 
 def cronbach_alpha(table: Floats) -> float | None:
@@ -100,13 +112,19 @@ def _add_axis(findings: Findings, design: Ratings, axis: Axis | str) -> None:
 
 
 def _axis(
-    model: Model, design: Ratings, faces: Floats, groups: Sequence[str], ratings: Floats
+    model: Model, name: str, faces: Floats, groups: Sequence[str], ratings: Floats
 ) -> Axis | str:
     """Return the axis, or the reason why there is none."""
     try:
-        return model.axis_from(faces, ratings, name=design.name, groups=groups)
+        return model.axis_from(faces, ratings, name=name, groups=groups)
     except InvalidInputError as error:
         return str(error)
+
+
+def _recovery(model: Model, axis: Axis, records: Sequence[Record]) -> float | None:
+    """Return an axis's correlation with simulated raters' mean template, less the average face."""
+    template = participant_means((each, each.truth["template"]) for each in records).mean(axis=0)
+    return correlation(axis.direction, template - model.average)
 
 
 def _blocks(record: Record, repeats: int, faces: int) -> Floats:

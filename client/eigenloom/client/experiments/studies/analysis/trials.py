@@ -38,6 +38,9 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
         f"by {_OBSERVERS[header.observer['kind']]}. Participants: {participants}. "
         f"Trials: {len(findings.tables['trials'])}."
     )
+    settings = [record.header.observer.get("settings", {}) for record in records]
+    if unlike := [key for key in settings[0] if any(s[key] != settings[0][key] for s in settings)]:
+        findings.summary.append(f"The observers differ in {', '.join(unlike)}, and are pooled.")
     unfinished = [f"{title(r)} ({len(r.entries)} trials)" for r in records if not r.complete]
     if unfinished:
         findings.summary.append(f"Unfinished, and included: {'; '.join(unfinished)}.")
