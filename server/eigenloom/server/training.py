@@ -11,6 +11,7 @@ from pathlib import Path
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from eigenloom.errors import InvalidInputError
 from eigenloom.progress import progress
 from eigenloom.server.photos.contact_sheet import contact_sheet, save_contact_sheet
 from eigenloom.server.photos.face_set import FaceSet, PhotoOptions, foresee_shape
@@ -99,7 +100,10 @@ def save_with_contact_sheet(model: FaceModel, sheet: Future[Image.Image], path: 
     with ThreadPoolExecutor(1) as beside:
         saved = beside.submit(lambda: save_contact_sheet(sheet.result(), sheet_path))
         save_model(model, path)
-        saved.result()
+        try:
+            saved.result()
+        except (OSError, InvalidInputError) as error:
+            raise InvalidInputError(f"The model is in {path}, but has no sheet: {error}") from error
     return sheet_path
 
 

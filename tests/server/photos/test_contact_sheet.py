@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from eigenloom.errors import InvalidInputError
 from eigenloom.server.photos import contact_sheet
 from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.face_set import FaceSet
@@ -57,9 +58,10 @@ def test_a_sheet_saved_among_the_photographs_is_not_taken_for_one(tmp_path):
         assert listing.names == ("face",)
 
 
-def test_a_model_is_kept_though_its_sheet_cannot_be_drawn(tmp_path, orl_faces):
+def test_a_model_is_kept_though_its_sheet_cannot_be_written(tmp_path, orl_faces):
     model, sheet = fit_model(orl_faces[:3], ["a", "b", "c"]), Future()
-    sheet.set_exception(MemoryError())
-    with pytest.raises(MemoryError):
+    sheet.set_result(Image.new("L", (4, 4)))
+    (tmp_path / "lab.faces.jpg").mkdir()
+    with pytest.raises(InvalidInputError, match="The model is in"):
         save_with_contact_sheet(model, sheet, tmp_path / "lab.safetensors")
     assert load_model(tmp_path / "lab.safetensors").hash == model.hash
