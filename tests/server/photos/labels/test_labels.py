@@ -126,6 +126,8 @@ def test_a_column_can_name_the_persons_that_another_table_labels(label):
         ("rater,001,002,010\nal,1,2,3\nbo,9e307,9e307,1\ncy,4,2,3\n", None, "too large"),
         ("id,trust\n1,2\n1,99\n2,7\n", None, "trust runs from 2 to 7, but also holds 99\\."),
         ("rater,001,002,010\nr1,1,-999.00,3\nr2,4,2,99\n", None, "also holds -999\\."),
+        ("id,trust\n1,2\n1,99\n2,7\n2,98\n10,88\n", None, "also holds 88"),
+        ("id,trust\n1,2\n1,9999999\n2,7\n", None, "also holds 9999999"),
         ("id,age,Age\n1,20,21\n", None, "two columns"),
         ("001,24,female\n002,30,male\n010,41,male\n", None, "no headings"),
         ("id,who\n1,anna\n2,ben\n", "who", "no who, or more than one, for 010_03"),
@@ -137,7 +139,7 @@ def test_a_table_that_cannot_be_trusted_stops_with_the_cause(label, content, per
         label(content, person=person)
 
 
-@pytest.mark.parametrize("values", [(18, 54, 99), (0, 100, 99), (1, 7, 99.001)])
+@pytest.mark.parametrize("values", [(18, 54, 99), (0, 100, 99), (1, 7, 99.001), (99.8, 100, 99)])
 def test_a_99_that_fits_among_the_other_values_is_one(label, values):
     assert label("id,x\n1,{}\n2,{}\n10,{}\n".format(*values)).labels == {"x": values}
 
@@ -146,6 +148,7 @@ def test_a_99_that_fits_among_the_other_values_is_one(label, values):
 def test_who_rated_a_face_is_not_one_of_its_labels(label, raters):
     labelling = label("face,rater,rating\n1,{0},3\n1,{1},4\n2,{0},7\n2,{1},2\n".format(*raters))
     assert labelling.labels == {"rating": (3.5, 4.5, None)}
+    assert "rating is a mean of values from 2 to 7." in labelling.notes
     assert "rater" not in " ".join(labelling.notes)
 
 

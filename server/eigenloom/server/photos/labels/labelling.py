@@ -32,9 +32,9 @@ from eigenloom.server.photos.notes import listed, note
 Value = TypeVar("Value")
 
 # Above this share of numbers, the other cells of a column are taken for strays and not categories.
-_GAP_CODES = {sign * (10**digits - 1) for sign in (1, -1) for digits in range(2, 7)}
-_FAR_OUTSIDE = 3  # times the range of the other values: 99 is an age, but not a rating
 _MOSTLY_NUMBERS = 0.6
+_GAP_CODE = re.compile(r"-?(?:9+[6-9]|88+|77+|66+)\.0")
+_FAR_OUTSIDE = 3  # times the range of the other values: 99 is an age, but not a rating
 _SLIP = re.compile(r"(?!#).*\d")  # a spreadsheet's own #DIV/0! is none
 
 
@@ -190,8 +190,12 @@ def _label(
     if count >= _MOSTLY_NUMBERS * sum(counts[cell] for cell in numeric):
         strays = {cell for cell, is_a_number in numeric.items() if not is_a_number}
         numbers = _numbers(name, [part[:2] for part in parts], strays, notes)
-        _refuse_gap_codes(name, parts[0][0], {each for each in numbers if each is not None})
-        return tuple(fmean(each) if each else None for each in _by_face(found, numbers, len(names)))
+        values = {each for each in numbers if each is not None}
+        _refuse_gap_codes(name, parts[0][0], values)
+        measures = _by_face(found, numbers, len(names))
+        if any(len(set(each)) > 1 for each in measures):
+            notes.append(f"{name} is a mean of values from {min(values):g} to {max(values):g}.")
+        return tuple(fmean(each) if each else None for each in measures)
 
     tidy = {cell: " ".join(cell.split()) for cell in counts}
     words = {cell: plain_word(cell) for cell in tidy}
@@ -244,14 +248,15 @@ def _refuse_gap_codes(name: str, table: Table, values: set[float]) -> None:
                 f"In {table.source}, {name} holds {value:g}, which is too large to be a measure. "
                 "Write NA where there is no value."
             )
-    if len(others := values - _GAP_CODES) < 2:
+    codes = {value for value in values if _GAP_CODE.fullmatch(str(value))}
+    if len(others := values - codes) < 2:
         return
     low, high = min(others), max(others)
-    for code in sorted(values & _GAP_CODES):
-        if max(low - code, code - high) > _FAR_OUTSIDE * (high - low):
+    for code in sorted(codes):
+        if max(low - code, code - high) > max(_FAR_OUTSIDE * (high - low), abs(code) / 2):
             raise InvalidInputError(
                 f"In {table.source}, {name} runs from {low:g} to {high:g}, but also holds "
-                f"{code:g}. Write NA if that means no value, and {code:g}.001 if it is one."
+                f"{code:.0f}. Write NA if that means no value, and {code:.0f}.001 if it is one."
             )
 
 
