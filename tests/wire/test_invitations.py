@@ -33,11 +33,12 @@ def test_a_token_goes_unencrypted_only_to_loopback():
 
 
 def test_an_invitation_is_read_from_its_file_and_no_other_text_is(tmp_path):
-    line, path = f"eigenloom://{TOKEN}@lab.example:7/{'ab' * 32}", tmp_path / "Anna.TXT"
+    path = tmp_path / "welt_lab.TXT"
     with pytest.raises(InvalidInputError, match="cannot be read"):
         Invitation.parse(str(path))
-    path.write_text(f"{line}\r\n", "utf-8-sig")
-    assert Invitation.parse(str(path)).line() == line
+    for encoding in ("ascii", "utf-8-sig", "utf-16"):
+        path.write_text(f"{LINE}\r\n", encoding)
+        assert Invitation.parse(str(path)).line() == LINE
     path.write_text("private-note", "utf-8")
     with pytest.raises(InvalidInputError, match="cut short or changed"):
         Invitation.parse(str(path))

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eigenloom.errors import TOKEN_PREFIX, InvalidInputError
+from eigenloom.errors import TOKEN_PREFIX, InvalidInputError, without_tokens
 from eigenloom.wire.addresses import Address
 
 BY_NAME = "by-name"
@@ -53,10 +53,10 @@ class Invitation:
     @classmethod
     def parse(cls, text: str) -> "Invitation":
         """Read an invitation, its .txt file, or HOST:PORT. No error repeats an invitation."""
-        if _SCHEME not in text and TOKEN_PREFIX not in text:
-            if not text.lower().endswith(".txt"):
-                return cls(Address.parse(text))
-            text = _first_lines(Path(text).expanduser())
+        if _SCHEME not in text and text.lower().endswith(".txt"):
+            text = _text_of(Path(text).expanduser())
+        elif _SCHEME not in text and TOKEN_PREFIX not in text:
+            return cls(Address.parse(text))
         # Mail breaks long lines, and people copy the quotes and the full stop around one.
         match = _FORM.fullmatch("".join(text.split()).strip("\ufeff\"'<>."))
         if not match:
@@ -70,9 +70,11 @@ class Invitation:
         return f"{_SCHEME}{self.token}@{self.address}/{self.trust}"
 
 
-def _first_lines(path: Path) -> str:
+def _text_of(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8", errors="replace") as file:
-            return file.read(_MOST_CHARACTERS)
+        # An invitation is ASCII, so byte-order marks and UTF-16's padding can simply go.
+        with path.open(encoding="ascii", errors="ignore") as file:
+            return file.read(_MOST_CHARACTERS).replace("\0", "")
     except OSError as error:
-        raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from None
+        cause = without_tokens(f"{path} cannot be read: {error.strerror}.")
+        raise InvalidInputError(cause) from None
