@@ -95,6 +95,7 @@ def test_simulated_ratings_are_scored_against_the_template_and_stay_marked(
         observer = Simulated(template=template, noise=noise)
         run_study(small, Ratings(random_faces=150), name, tmp_path, observer=observer)
     findings = analyse(small, tmp_path)
+    assert analyse(small, sorted(tmp_path.glob("*.jsonl"))).summary == findings.summary
     for row in findings.tables["participants"] + findings.tables["group"]:
         assert row["template_r"] > 0.8
     assert "differ in noise, and" in str(findings)
@@ -112,8 +113,9 @@ def test_ratings_that_a_script_gives_off_the_scale_are_counted(small):
 
 
 def test_an_observer_in_the_wrong_place_or_without_brackets_is_explained(small):
-    with pytest.raises(InvalidInputError, match="Write observer="):
-        run_study(small, Ratings(), Simulated())
+    for misplaced in ([Simulated()], ["p1", np.mean]):
+        with pytest.raises(InvalidInputError, match="Write observer="):
+            run_study(small, Ratings(), *misplaced)
     with pytest.raises(InvalidInputError, match=r"Write Simulated\(\)"):
         run_study(small, Ratings(), observer=Simulated)
     with pytest.raises(InvalidInputError, match=r"Write Ratings\(\)"):

@@ -37,8 +37,8 @@ def run_study(
 
     With no `observer`, a person answers on the screen, and may stop before it is `.complete`.
     """
-    if isinstance(participant, Simulated) or callable(participant):
-        raise InvalidInputError("The third argument names the participant. Write observer=.")
+    if any(isinstance(given, Simulated) or callable(given) for given in (participant, folder)):
+        raise InvalidInputError("An observer is given by its keyword. Write observer= before it.")
     for given in (study, observer):
         if isinstance(given, type):
             raise InvalidInputError(f"{given.__name__} is a class. Write {given.__name__}().")

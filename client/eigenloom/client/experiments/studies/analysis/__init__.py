@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from typing import TypeAlias
 
 from eigenloom.client import Model
 from eigenloom.client.experiments.sheets import footnoted
@@ -17,6 +18,8 @@ from eigenloom.client.experiments.studies.pooling import check_one_study
 from eigenloom.client.experiments.studies.records import Record, read_records
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 
+_Records: TypeAlias = Record | str | os.PathLike[str]
+
 _ANALYSES = {
     "ratings": ratings.add_findings,
     "reverse_correlation": reverse_correlation.add_findings,
@@ -25,11 +28,12 @@ _ANALYSES = {
 }
 
 
-def analyse(model: Model, records: Record | Iterable[Record] | str | os.PathLike[str]) -> Findings:
+def analyse(model: Model, records: _Records | Iterable[_Records]) -> Findings:
     """Analyse records of one study, finished or not, or a folder of them, on their own `model`."""
-    if isinstance(records, str | os.PathLike):
-        records = read_records(records)
-    records = [records] if isinstance(records, Record) else list(records)
+    given = [records] if isinstance(records, Record | str | os.PathLike) else records
+    records = [
+        r for each in given for r in ([each] if isinstance(each, Record) else read_records(each))
+    ]
     answered = [record for record in records if record.entries]
     if not answered:
         raise InvalidInputError("These records hold no trials yet.")
