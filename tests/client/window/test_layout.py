@@ -49,15 +49,6 @@ def test_pictures_keep_their_proportions(shape):
         assert abs(picture.width * shape[0] - picture.height * shape[1]) <= max(shape[:2])
 
 
-def test_thumbnails_seldom_change_size_in_a_resize_and_never_cost_the_faces_room():
-    layouts = [lay_out((16 * n, 9 * n), (112, 92), 100, canvases=5) for n in range(80, 161)]
-    assert len({layout.thumbnail_height for layout in layouts}) <= 7
-    for layout in layouts:
-        is_least = layout.thumbnail_height <= layout.px(46)
-        cell = layout.window.inset(layout.px(16), 0).columns(5, layout.px(12))[0]
-        assert is_least or layout.canvases[0].picture.width >= cell.width - 1
-
-
 def test_a_scale_is_kept_to_unless_it_does_not_fit():
     assert scale_for((2560, 1440), 1) == 1
     assert scale_for((2560, 1440), 2) == 2

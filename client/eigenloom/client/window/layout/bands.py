@@ -1,6 +1,5 @@
 """The boxes of each band, in pixels. Lengths are written for a 1280 x 720 window, and scaled."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,8 +15,6 @@ _SCALE_STEP = 1 / 16
 _MARGIN = 16
 _CAPTION = 46
 _CAPTION_WIDTH = 210
-_THUMBNAIL = 46
-_THUMBNAIL_STEP = 1.15  # each height is so many times the last
 _HEADINGS = 20  # above groups of sliders
 _GAP = ""  # in a row: the entry that takes up the width left over
 
@@ -132,12 +129,13 @@ def lay_out(
     # The faces take the height that they can use. What is left loosens the rest.
     cell = inner.columns(canvases, px(12))[0].width
     wanted = shape[0] * DOTS if dotted else cell * shape[0] // shape[1]
-    row, thumbnail = px(19), _stepped(px(_THUMBNAIL))
+    row, thumbnail = px(19), px(46)
     around = px(44) + px(12) + px(_CAPTION) + px(34) + px(46) + headings + px(24)
     spare = max(height - around - wanted - thumbnail - rows * row, 0)
     looser = min(spare * 2 // 3 // rows, px(7))
     row += looser
-    thumbnail = _stepped(thumbnail + min(spare - looser * rows, px(32)))
+    # In steps, or each frame of a resize would fetch or resample them all.
+    thumbnail += px(8) * min((spare - looser * rows) // px(8), 4)
 
     toolbar = Box(0, 0, width, px(44))
     status = Box(0, height - px(24), width, px(24))
@@ -185,12 +183,6 @@ def lay_out(
         ],
         slider_rows=rows,
     )
-
-
-def _stepped(height: int) -> int:
-    """Round a thumbnail's height down to a step, or a resize would keep fetching them all."""
-    steps = math.floor(math.log((height + 0.5) / _THUMBNAIL, _THUMBNAIL_STEP))
-    return round(_THUMBNAIL * _THUMBNAIL_STEP**steps)
 
 
 def _row(
