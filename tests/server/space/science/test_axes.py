@@ -66,6 +66,18 @@ def test_the_predictor_agrees_with_ridge_refitted_without_each_person(seed, rank
     np.testing.assert_allclose(outer[:, 0], predicted(best, x, y, test), atol=1e-6)
 
 
+@pytest.mark.parametrize("unit", [3, 1e-45, 1e45])
+@pytest.mark.parametrize("holds_one_person", [False, True])
+def test_rounding_chooses_no_penalty(unit, holds_one_person):
+    persons, labels = np.arange(36) // 3, normal(2, 36, 50).astype(float)
+    held = np.column_stack([np.ones(36), persons == 0])[:, : 1 + holds_one_person]
+    x, test = normal(0, 36, 8).astype(float), normal(1, 5, 8).astype(float)
+    expected = Ridge(x, held, persons, test, held[-5:]).predict(labels)[0]
+    reversed_rows = Ridge(x[::-1], held[::-1], persons[::-1], test, held[-5:])
+    found = reversed_rows.predict(labels[::-1] * unit)[0] / unit
+    np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
 def test_a_score_does_not_depend_on_what_was_scored_before():
     weights, values, other = normal(0, 40, 6), normal(1, 40).tolist(), normal(2, 40).tolist()
     jobs = [

@@ -33,12 +33,20 @@ class Ridge:
         self._squares = squares
         self._penalties = PENALTIES * squares.sum() / len(x)
         self._shares = squares / (squares + self._penalties[:, None])  # (penalties, k)
-        self._blocks = [(at, self._leaving_out(at)) for at in blocks(persons, _ROWS_AT_ONCE)]
+        # Errors only choose a penalty and a cut, for which float32 will do at twice the speed.
+        # But a held category may be one person's alone, and leaving them out magnifies rounding.
+        self._rough = rough = np.float32 if held.shape[1] == 1 else np.float64
+        self._lost = (1 - self._shares).astype(rough)
+        self._blocks = [
+            (at, basis[at.ravel()].astype(rough), self._leaving_out(at).astype(rough))
+            for at in blocks(persons, _ROWS_AT_ONCE)
+        ]
 
     @property
     def nbytes(self) -> int:
-        kept = self._held, self._test_held, self._inverse, self._basis, self._test, self._shares
-        return sum(each.nbytes + _ARRAY_BYTES for part in (kept, *self._blocks) for each in part)
+        kept = self._held, self._test_held, self._inverse, self._basis, self._test
+        parts = kept, (self._shares, self._lost), *self._blocks
+        return sum(each.nbytes + _ARRAY_BYTES for part in parts for each in part)
 
     def predict(self, y: Floats, balance: Floats | None = None) -> tuple[Floats, Floats]:
         """Fit each column of (n, p) `y`, with the penalty that best predicts a person left out.
@@ -50,13 +58,16 @@ class Ridge:
         on_y = self._inverse @ y
         y = y - self._held.dot(on_y)
         along = self._basis.T @ y
-        shrunk = self._shares[:, :, None] * along
+        # An error is what no penalty could fit, plus what this one holds back. As a label less its
+        # prediction, it would be a small difference of large numbers.
+        unit = max(y.max(), -y.min()) or 1
+        beyond = ((y - self._basis @ along) / unit).astype(self._rough)
+        held_back = self._lost[:, :, None] * (along / unit).astype(self._rough)
         losses, cuts = np.zeros((2, len(PENALTIES), y.shape[1]))
         total = y.sum(axis=0)
-        for at, leaving_out in self._blocks:
-            labels = y[at]
-            errors = (self._basis[at.ravel()] @ shrunk).reshape(len(PENALTIES), *labels.shape)
-            np.subtract(labels, errors, out=errors)
+        for at, basis, leaving_out in self._blocks:
+            errors = (basis @ held_back).reshape(len(PENALTIES), *at.shape, -1)
+            errors += beyond[at]
             if at.shape[1] == 1:  # NumPy is slow over many tiny matrices
                 errors *= leaving_out
             else:
@@ -65,10 +76,10 @@ class Ridge:
             if balance is not None:
                 # Without a person, the mean label moves away from theirs. Left in, that shifts the
                 # cut by the training groups' sizes, which betray the test fold's labels.
+                labels, parts = y[at], balance[at]
                 labels -= (total - labels.sum(axis=1, keepdims=True)) / (len(y) - at.shape[1])
-                parts = balance[at]
                 cuts += np.einsum("ijk,ijk->k", labels, parts)
-                cuts -= np.einsum("aijk,ijk->ak", errors, parts)
+                cuts -= unit * np.einsum("aijk,ijk->ak", errors, parts.astype(self._rough))
         best = losses.argmin(axis=0)
         predicted = self._test @ (along / (self._squares[:, None] + self._penalties[best]))
         return predicted - cuts[best, np.arange(len(best))], self._test_held.dot(on_y)
