@@ -30,6 +30,22 @@ def test_a_command_of_the_other_program_is_pointed_to(program, command, other, c
     assert message.endswith(f"Run: {other} {command}")
 
 
+@pytest.mark.parametrize(
+    ("program", "line", "has_commas"),
+    [
+        ("eigenloom", "stimuli axis age -o set --sd -2,0,2", True),
+        ("eigenloom", "stimuli axis age -o set --sd 1, 2", True),
+        ("eigenloom-server", "train photos --variance 0,95", True),
+        ("eigenloom-server", "train photos --components 1,000", True),
+        ("eigenloom", "stimuli axis age -o set --sd", False),
+    ],
+)
+def test_a_comma_among_numbers_is_named_as_the_fault(program, line, has_commas, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        PROGRAMS[program](line.split())
+    assert ("without commas" in capsys.readouterr().err) == has_commas
+
+
 def test_listing_tokens_loads_no_other_command_and_no_large_library(tmp_path):
     tokens = str(tmp_path / "tokens.json")
     server_main(["token", "add", "ada", "--plain", "--tokens", tokens])

@@ -4,10 +4,11 @@ import argparse
 import atexit
 import gc
 import io
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from eigenloom.errors import EigenloomError, InvalidInputError, without_tokens
 
@@ -29,7 +30,17 @@ Value = TypeVar("Value")
 
 
 class _Parser(argparse.ArgumentParser):
+    _words: Sequence[str] = ()
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self._words = args
+        return super().parse_known_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
+        # argparse takes -2,2 for an option, and so would say only that a value is missing.
+        commas = any(re.match(r"-?[\d.]+,", word) for word in self._words)
+        if commas and re.search("invalid (float|int) value|expected .*argument", message):
+            message += ". Write numbers without commas, as in 0.5 1000"
         self.exit(2, f"{self.prog}: {without_tokens(message)} (see {self.prog} --help)\n")
 
 
