@@ -87,6 +87,11 @@ def test_ratings_become_the_axis_that_the_raters_used(small, tmp_path):
         assert (row["mean"], row["sd"]) == pytest.approx((np.mean(given), np.std(given, ddof=1)))
 
 
+def test_the_axis_of_a_scripts_ratings_does_not_pass_for_peoples(small):
+    record = run_study(small, Ratings(random_faces=40), observer=lambda face: face.sum() % 7 + 1)
+    assert analyse(small, [record]).axis.name == "rating (simulated)"
+
+
 def test_simulated_ratings_are_scored_against_the_template_and_stay_marked(
     small, server, tmp_path, capsys
 ):

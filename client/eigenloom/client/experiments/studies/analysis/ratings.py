@@ -40,7 +40,7 @@ def add_findings(findings: Findings, records: Sequence[Record]) -> None:
     groups = [persons.get(name, f"item {n}") for n, name in enumerate(names, 1)]
 
     # An axis travels without its folder, and this one must not pass for people's.
-    name = f"{design.name} (simulated)" if records[0].truth else design.name
+    name = design.name if records[0].header.by_person else f"{design.name} (simulated)"
     fit = partial(_axis, model, name, faces, groups)
     *axes, group_axis = map_ahead(fit, [*runs, _centred_mean(table)], threads=2)
 
