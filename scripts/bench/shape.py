@@ -83,12 +83,13 @@ def placing(faces, folder, case):
             project_photograph(model, (folder / f"{name}.jpg").read_bytes()),
             faces.landmarks[index],
         )
+        weights = model.space.project_each([found.unwarped()])
         offsets = np.linalg.norm(found.landmarks - given, axis=1)
         figures.append(
             [
                 100 * offsets.mean() / np.linalg.norm(given[0] - given[1]),
-                100 * (np.linalg.norm(model.profiles - found.weights, axis=1).argmin() == index),
-                inner_decibels(model, found.weights[None], found.pixels[None])[0],
+                100 * (np.linalg.norm(model.profiles - weights, axis=1).argmin() == index),
+                inner_decibels(model, weights, found.pixels[None])[0],
                 inner_decibels(model, model.profiles[[index]], faces.pixels[[index]])[0],
             ]
         )

@@ -136,8 +136,8 @@ def projection_rows():
             ("alone", None, ", networks", _networks_s(model)),
         ):
             seconds = best_s(
-                lambda m=model, file=landmarks: (
-                    project_photograph(m, photograph, landmarks=file).weights
+                lambda m=model, file=landmarks: m.space.project_each(
+                    [project_photograph(m, photograph, landmarks=file).unwarped()]
                 )
             )
             floor_name = f"decode, resample{name}, BLAS"

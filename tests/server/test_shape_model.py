@@ -23,6 +23,10 @@ SHAPE = TrainingOptions("shape")
 INNER = np.s_[..., 86:182, 58:134, :]
 
 
+def weights_of(found):
+    return found.space.project_each([found.unwarped()])[0]
+
+
 @pytest.fixture(scope="module")
 def sets(data, tmp_path_factory):
     """Eight faces' folder, faces and model: with .tem files, and smiling without."""
@@ -136,14 +140,14 @@ def test_a_learned_photograph_projects_to_its_profile(either):
         model, path.read_bytes(), landmarks=beside.read_bytes() if beside.exists() else None
     )
     assert np.array_equal(found.pixels, faces.pixels[3])
-    np.testing.assert_allclose(found.weights, model.profiles[3], atol=1)
+    np.testing.assert_allclose(weights_of(found), model.profiles[3], atol=1)
 
 
 def test_a_model_of_tem_files_takes_a_photograph_without_one(sets):
     folder, faces, model = sets["neutral_front"]
     for at, name in enumerate(faces.names):
         found = project_photograph(model, (folder / f"{name}.jpg").read_bytes())
-        distances = np.linalg.norm(model.profiles - found.weights, axis=1)
+        distances = np.linalg.norm(model.profiles - weights_of(found), axis=1)
         assert distances[at] < 0.5 * np.delete(distances, at).min()
 
 
@@ -164,7 +168,7 @@ def test_a_synthesized_face_and_its_tem_file_project_back(either):
     Image.fromarray(picture(model, weights)).save(file, "PNG")
     tem = landmark_file(model, weights).encode()
     found = project_photograph(model, file.getvalue(), landmarks=tem)
-    assert np.linalg.norm(found.weights - weights) < 0.02 * np.linalg.norm(weights)
+    assert np.linalg.norm(weights_of(found) - weights) < 0.02 * np.linalg.norm(weights)
 
 
 def test_a_saved_tem_file_has_the_lines_of_those_that_were_learned(sets):

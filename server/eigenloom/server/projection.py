@@ -21,11 +21,6 @@ class Projection:
     def unwarped(self) -> Unwarped:
         return self.space.unwarped(self.pixels, self.landmarks)
 
-    @property
-    def weights(self) -> Floats:
-        """(rank,), worked out at each use: most callers want only the pixels."""
-        return self.space.project_each([self.unwarped()])[0]  # type: ignore[no-any-return]
-
 
 def project_photograph(
     model: FaceModel,
@@ -35,7 +30,7 @@ def project_photograph(
     name: str = "the photograph",
     is_key: bool = False,
 ) -> Projection:
-    """Prepare and project a photograph's file or pixels. Any thread may call this.
+    """Prepare a photograph's file or pixels for projecting. Any thread may call this.
 
     `landmarks` is the content of its .tem or .pts file, if it has one. A file of the face's size
     that `is_key` is never aligned again.
