@@ -128,6 +128,12 @@ def test_a_column_can_name_the_persons_that_another_table_labels(label):
         ("rater,001,002,010\nr1,1,-999.00,3\nr2,4,2,99\n", None, "also holds -999\\."),
         ("id,trust\n1,2\n1,99\n2,7\n2,98\n10,88\n", None, "also holds 88"),
         ("id,trust\n1,2\n1,9999999\n2,7\n", None, "also holds 9999999"),
+        ("id,trust\n1,2\n2,7\n10,77\n", None, "also holds 77"),
+        ("id,trust\n1,2\n2,7\n10,666\n", None, "also holds 666"),
+        ("id,age\n1,18\n2,60\n10,-99\n", None, "also holds -99"),
+        ("id,rt\n1,300\n2,2500\n10,-999\n", None, "also holds -999"),
+        ("id,share\n1,96\n2,99\n10,-999\n", None, "also holds -999"),
+        ("id,beard\n1,1\n2,1\n10,999\n", None, "also holds 999"),
         ("id,age,Age\n1,20,21\n", None, "two columns"),
         ("001,24,female\n002,30,male\n010,41,male\n", None, "no headings"),
         ("id,who\n1,anna\n2,ben\n", "who", "no who, or more than one, for 010_03"),
@@ -139,7 +145,9 @@ def test_a_table_that_cannot_be_trusted_stops_with_the_cause(label, content, per
         label(content, person=person)
 
 
-@pytest.mark.parametrize("values", [(18, 54, 99), (0, 100, 99), (1, 7, 99.001), (99.8, 100, 99)])
+@pytest.mark.parametrize(
+    "values", [(18, 54, 99), (0, 100, 99), (1, 7, 99.001), (99.8, 100, 99), (-40, 60, -99)]
+)
 def test_a_99_that_fits_among_the_other_values_is_one(label, values):
     assert label("id,x\n1,{}\n2,{}\n10,{}\n".format(*values)).labels == {"x": values}
 

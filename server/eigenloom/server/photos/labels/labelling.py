@@ -249,11 +249,12 @@ def _refuse_gap_codes(name: str, table: Table, values: set[float]) -> None:
                 "Write NA where there is no value."
             )
     codes = {value for value in values if _GAP_CODE.fullmatch(str(value))}
-    if len(others := values - codes) < 2:
+    if not (others := values - codes or {code for code in codes if code > 0}):
         return
     low, high = min(others), max(others)
     for code in sorted(codes):
-        if max(low - code, code - high) > max(_FAR_OUTSIDE * (high - low), abs(code) / 2):
+        is_far = max(low - code, code - high) > max(_FAR_OUTSIDE * (high - low), abs(code) / 2)
+        if is_far or code < 0 <= low:
             raise InvalidInputError(
                 f"In {table.source}, {name} runs from {low:g} to {high:g}, but also holds "
                 f"{code:.0f}. Write NA if that means no value, and {code:.0f}.001 if it is one."
