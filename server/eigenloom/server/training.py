@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -103,6 +103,8 @@ def save_with_contact_sheet(model: FaceModel, sheet: Future[Image.Image], path: 
         try:
             saved.result()
         except (OSError, InvalidInputError) as error:
+            with suppress(OSError):
+                sheet_path.unlink()  # an earlier model's would pass for this one's
             raise InvalidInputError(f"The model is in {path}, but has no sheet: {error}") from error
     return sheet_path
 

@@ -65,3 +65,12 @@ def test_a_model_is_kept_though_its_sheet_cannot_be_written(tmp_path, orl_faces)
     with pytest.raises(InvalidInputError, match="The model is in"):
         save_with_contact_sheet(model, sheet, tmp_path / "lab.safetensors")
     assert load_model(tmp_path / "lab.safetensors").hash == model.hash
+
+
+def test_an_earlier_models_sheet_does_not_stand_in_for_one_that_failed(tmp_path, orl_faces):
+    model, sheet = fit_model(orl_faces[:3], ["a", "b", "c"]), Future()
+    sheet.set_exception(OSError("No space left on device"))
+    (tmp_path / "lab.faces.jpg").write_bytes(b"other faces")
+    with pytest.raises(InvalidInputError, match="has no sheet"):
+        save_with_contact_sheet(model, sheet, tmp_path / "lab.safetensors")
+    assert [path.name for path in tmp_path.iterdir()] == ["lab.safetensors"]
