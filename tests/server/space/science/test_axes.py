@@ -78,6 +78,11 @@ def test_rounding_chooses_no_penalty(unit, holds_one_person):
     np.testing.assert_allclose(found, expected, atol=1e-9)
 
 
+def test_a_fold_whose_labels_are_all_alike_predicts_no_difference():
+    fitted = Ridge(normal(0, 8, 3), np.ones((8, 1)), np.arange(8), normal(1, 2, 3), np.ones((2, 1)))
+    assert not fitted.predict(np.zeros((8, 4)), np.ones((8, 4)))[0].any()
+
+
 def test_a_score_does_not_depend_on_what_was_scored_before():
     weights, values, other = normal(0, 40, 6), normal(1, 40).tolist(), normal(2, 40).tolist()
     jobs = [
