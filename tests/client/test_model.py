@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from eigenloom.client import InvalidInputError, LimitError, NotFoundError
+from eigenloom.client.commands import main
 from tests.pictures import assert_same_picture, psnr, true_picture
 
 
@@ -16,6 +17,21 @@ def test_a_server_names_and_describes_its_models(server, models):
     assert model.learned.sum() == 100
     assert model.eigenvalues.sum() == pytest.approx(100)
     np.testing.assert_allclose(model.average, model.profiles().mean(axis=0), atol=1e-5)
+
+
+def test_a_tilde_is_the_home_folder_but_may_also_begin_a_name(server, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    model = server.model("orl")
+    model.save("~/face.png", model.profile(2))
+    model.save_all("~/all", model.profiles([1]))
+    assert not main(f"render --face 1 -o ~/one.png --model orl --server {server.address}".split())
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
+    assert len(list(tmp_path.rglob("*.png"))) == 3
+    np.testing.assert_array_equal(model.load("~/face.png").weights[0], model.profile(2))
+    with pytest.raises(InvalidInputError, match="~1"):
+        model.project("~1.png")
 
 
 @pytest.mark.parametrize("name", ["orl", "paper"])

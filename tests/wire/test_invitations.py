@@ -26,6 +26,13 @@ def test_a_part_of_an_invitation_is_refused_and_not_repeated(start, stop):
     assert "5a5a" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("name", [f"{TOKEN}.txt", "~nobody-at-all/ada.txt", "ada.txt "])
+def test_a_missing_file_is_refused_without_repeating_a_token(name):
+    with pytest.raises(InvalidInputError, match="cannot be read") as refusal:
+        Invitation.parse(name)
+    assert "5a5a" not in str(refusal.value)
+
+
 def test_a_token_goes_unencrypted_only_to_loopback():
     assert Invitation.parse(f"eigenloom://{TOKEN}@[::1]:9/plain").token == TOKEN
     with pytest.raises(InvalidInputError, match="unencrypted"):

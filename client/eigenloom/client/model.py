@@ -17,7 +17,7 @@ from eigenloom.client.live.canvas_state import CanvasState
 from eigenloom.client.live.stream import Stream
 from eigenloom.client.science import Science
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import numbered_stems, replacing
+from eigenloom.formats.files import numbered_stems, replacing, user_path
 from eigenloom.progress import progress
 from eigenloom.threads import CORES, map_ahead
 from eigenloom.v1 import faces_pb2 as pb
@@ -85,7 +85,7 @@ class Model(Science):
     ) -> None:
         """Write the exact picture as a PNG that carries its weights and this model's hash."""
         values = checked_vector(weights, self.rank)
-        saved.write_png(Path(path), self.render(values, tone), values, tone, self._choice)
+        saved.write_png(user_path(path), self.render(values, tone), values, tone, self._choice)
 
     def save_all(
         self,
@@ -99,7 +99,7 @@ class Model(Science):
         if len(names) not in (0, len(rows)):
             raise InvalidInputError(f"There are {len(rows)} faces, but {len(names)} names.")
         stems = numbered_stems([*map(str, names)] or [""] * len(rows))
-        paths = [Path(folder, f"{stem}.png") for stem in stems]
+        paths = [user_path(folder) / f"{stem}.png" for stem in stems]
 
         def write(job: tuple[Path, batches.Rendered, Floats]) -> Path:
             path, face, row = job
@@ -117,12 +117,12 @@ class Model(Science):
         if Path(path).suffix.lower() != ".tem":
             raise InvalidInputError(f"Landmarks are saved as .tem: use {Path(path).stem}.tem.")
         text = self._landmarks(weights).tem
-        with replacing(Path(path)) as partial:
+        with replacing(user_path(path)) as partial:
             partial.write_bytes(text.encode())
 
     def load(self, path: str | os.PathLike[str]) -> saved.SavedWeights:
         """Read weights from a saved PNG, a table or a .npy file. Another model's are refused."""
-        return saved.read_weights(Path(path), self._choice, self.rank)
+        return saved.read_weights(user_path(path), self._choice, self.rank)
 
     def _landmarks(self, weights: ArrayLike) -> pb.LandmarksReply:
         values = pack_rows(checked_vector(weights, self.rank))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import LANDMARK_SUFFIXES, readable_name
+from eigenloom.formats.files import LANDMARK_SUFFIXES, readable_name, user_path
 from eigenloom.v1 import faces_pb2 as pb
 from eigenloom.wire import limits
 
@@ -28,7 +28,7 @@ _LANDMARK_SUFFIXES = (*LANDMARK_SUFFIXES, *map(str.upper, LANDMARK_SUFFIXES))
 
 def pack_photograph(photograph: Photograph, model: pb.ModelChoice) -> pb.Photograph:
     if isinstance(photograph, str | os.PathLike):
-        path = Path(photograph).expanduser()
+        path = user_path(photograph)
         beside = (path.with_name(path.stem + suffix) for suffix in _LANDMARK_SUFFIXES)
         file = _read(path)
         landmarks = next((_read(other) for other in beside if other.is_file()), b"")

@@ -24,6 +24,12 @@ LANDMARK_SUFFIXES = (".tem", ".pts")
 _BUSY_SECONDS = 3.0
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """Return a path as a person means it: neither Python nor Windows' shells expand `~`."""
+    # Path.expanduser would raise on a name such as ~1.jpg.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a temporary path to write, which becomes `path` if the block succeeds.

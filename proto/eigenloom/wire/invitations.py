@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from eigenloom.errors import TOKEN_PREFIX, InvalidInputError, without_tokens
+from eigenloom.formats.files import user_path
 from eigenloom.wire.addresses import Address
 
 BY_NAME = "by-name"
@@ -53,8 +54,9 @@ class Invitation:
     @classmethod
     def parse(cls, text: str) -> "Invitation":
         """Read an invitation, its .txt file, or HOST:PORT. No error repeats an invitation."""
+        text = text.strip()
         if _SCHEME not in text and text.lower().endswith(".txt"):
-            text = _text_of(Path(text).expanduser())
+            text = _text_of(user_path(text))
         elif _SCHEME not in text and TOKEN_PREFIX not in text:
             return cls(Address.parse(text))
         # Mail breaks long lines, and people copy the quotes and the full stop around one.

@@ -7,12 +7,13 @@ import argparse
 from pathlib import Path
 
 from eigenloom.client.commands.server_options import add_server_arguments, server_from
+from eigenloom.formats.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "records",
-        type=Path,
+        type=user_path,
         nargs="+",
         metavar="RECORDS",
         help="a folder of records, or some files",
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         metavar="DIR",
         help="where to write (default: analysis, in the folder of records)",
     )

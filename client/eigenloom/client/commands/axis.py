@@ -10,6 +10,7 @@ from eigenloom.client import Axis, InvalidInputError, Model, saved
 from eigenloom.client.axes import PERMUTATIONS
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.client.strips import write_strip
+from eigenloom.formats.files import user_path
 
 _STEPS = (-3, -2, -1, 0, 1, 2, 3)  # in SD of the label
 
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help="the faces from -3 to +3 SD: side by side in a .png, or their weights in a .csv",
     )

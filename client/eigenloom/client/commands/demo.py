@@ -14,6 +14,7 @@ from pathlib import Path
 from eigenloom.client import connect
 from eigenloom.console import install_line
 from eigenloom.errors import EigenloomError
+from eigenloom.formats.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         default=Path("eigenloom-figures"),
         metavar="FOLDER",
         help="where the figures go if there is no display (default: %(default)s)",

@@ -5,14 +5,14 @@ import glob
 from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import PICTURE_SUFFIXES, in_natural_order
+from eigenloom.formats.files import PICTURE_SUFFIXES, in_natural_order, user_path
 
 
 def add_photograph_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
     parser.add_argument(
         "photographs",
         nargs="*" if optional else "+",
-        type=Path,
+        type=user_path,
         metavar="PHOTOGRAPH",
         help="a file, a folder of them, or a pattern such as photos/*.jpg",
     )

@@ -13,6 +13,7 @@ from eigenloom.client.commands.photograph_arguments import (
 )
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         required=True,
         metavar="FILE",
         help="a .csv table of the weights or, for one photograph, a .png of its reconstruction",

@@ -4,18 +4,18 @@ With --learning-curve, show instead how the paper's iterative rule learns the mo
 """
 
 import argparse
-from pathlib import Path
 
 from eigenloom.client import Model, keys
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.client.strips import write_strip
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import user_path
 from eigenloom.formats.tables import write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument("photograph", nargs="?", type=Path, metavar="PHOTOGRAPH", help="the key")
+    what.add_argument("photograph", nargs="?", type=user_path, metavar="PHOTOGRAPH", help="the key")
     what.add_argument(
         "--learning-curve", type=int, metavar="PASSES", help="teach an empty memory instead"
     )
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help="a .png of the face, the key and the recall side by side, or a .csv of the curve",
     )

@@ -16,6 +16,7 @@ from eigenloom.client.commands.photograph_arguments import (
 )
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.client.photographs import CALLS_AT_ONCE
+from eigenloom.formats.files import user_path
 from eigenloom.formats.tables import write_table
 from eigenloom.threads import map_ahead
 
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how many faces and persons to list (default: 3)",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE.csv", help="a table, one photograph a row"
+        "-o", "--output", type=user_path, metavar="FILE.csv", help="a table, one photograph a row"
     )
 
 

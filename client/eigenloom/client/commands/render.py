@@ -9,7 +9,7 @@ from pathlib import Path
 from eigenloom.client import Model, SavedWeights
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import PICTURE_SUFFIXES
+from eigenloom.formats.files import PICTURE_SUFFIXES, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--average", action="store_true", help="the average face")
     what.add_argument(
         "--weights",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help="a saved PNG, a .npy file, or a table with a face in each row",
     )
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         required=True,
         metavar="PATH",
         help="a PNG file or, for several faces, a new folder",

@@ -7,10 +7,11 @@ import argparse
 from pathlib import Path
 
 from eigenloom.client.commands.server_options import add_server_arguments, server_from
+from eigenloom.formats.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("study", type=Path, metavar="STUDY", help="a study file, in TOML")
+    parser.add_argument("study", type=user_path, metavar="STUDY", help="a study file, in TOML")
     parser.add_argument("--participant", required=True, metavar="NAME", help="such as p1")
     parser.add_argument(
         "--run",
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         metavar="DIR",
         help="the folder of records (default: STUDY-records, or STUDY-simulated, beside the file)",
     )

@@ -5,12 +5,12 @@
 
 import argparse
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eigenloom.client import Model
 from eigenloom.client.commands.finish_options import add_finish_arguments, finish_from, given
 from eigenloom.client.commands.server_options import add_server_arguments, model_from
+from eigenloom.formats.files import user_path
 
 if TYPE_CHECKING:
     from eigenloom.client.experiments.stimuli import Design
@@ -69,7 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     random.add_argument("--around", metavar="FACE", help="default: average")
 
     table = kind("table", "a face for each row of a table of weights")
-    table.add_argument("weights", type=Path, metavar="FILE", help="CSV, Excel or .npy")
+    table.add_argument("weights", type=user_path, metavar="FILE", help="CSV, Excel or .npy")
 
     mix = kind("mix", "each face's shape with each face's texture, on a shape model")
     mix.add_argument("--shape", dest="shapes", nargs="+", required=True, metavar="FACE")
@@ -93,7 +93,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_set_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the set").add_argument
-    add("-o", "--output", type=Path, required=True, metavar="DIR", help="its folder")
+    add("-o", "--output", type=user_path, required=True, metavar="DIR", help="its folder")
     add("--overwrite", action="store_true", help="replace the set that is there")
     add("--animation", nargs="?", const="gif", choices=["gif", "png"], help="also animate it")
     add("--fps", type=float, help="the animation's frames a second (default: 10)")

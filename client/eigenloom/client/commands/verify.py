@@ -1,14 +1,16 @@
 """Make a set of stimuli again from its manifest, and name each file that differs."""
 
 import argparse
-from pathlib import Path
 
 from eigenloom.client.commands.server_options import add_server_arguments, server_from
 from eigenloom.errors import EigenloomError
+from eigenloom.formats.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="what `eigenloom stimuli` wrote")
+    parser.add_argument(
+        "folder", type=user_path, metavar="DIR", help="what `eigenloom stimuli` wrote"
+    )
     add_server_arguments(parser, model=False)
     parser.add_argument("--model", metavar="NAME", help="default: the one with the set's hash")
 

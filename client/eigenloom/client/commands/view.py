@@ -4,10 +4,10 @@ Choose a face, an eigenvector or the average, and change it with the sliders. F1
 """
 
 import argparse
-from pathlib import Path
 
 from eigenloom.client.commands.server_options import add_server_arguments, server_from
 from eigenloom.console import option
+from eigenloom.formats.files import user_path
 from eigenloom.formats.sizes import parse_size
 
 
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--size", type=option(parse_size), metavar="WxH", help="the window's size, in pixels"
     )
     parser.add_argument(
-        "--folder", type=Path, help="where Save writes pictures (default: the current folder)"
+        "--folder", type=user_path, help="where Save writes pictures (default: the current folder)"
     )
 
 

@@ -19,6 +19,7 @@ from eigenloom.client.window.scene.stage import canvas_picture
 from eigenloom.client.window.state.choices import Mode, View
 from eigenloom.client.window.state.sliders import SLIDERS_PER_PAGE
 from eigenloom.client.window.widgets import Widget, box_of, widget_at
+from eigenloom.formats.files import user_path
 
 
 class Window:
@@ -33,7 +34,7 @@ class Window:
     ) -> None:
         self.news = threading.Event()  # set by other threads when there is something to draw
         self.controller = Controller(
-            server, model, figure, (folder or Path()).absolute(), self.news.set
+            server, model, figure, user_path(folder or ".").absolute(), self.news.set
         )
         self.widgets: list[Widget] = []
         self._wanted_scale = scale

@@ -6,13 +6,18 @@ with no download. landmarks: the models that train would otherwise download on f
 
 import argparse
 import sys
-from pathlib import Path
+
+from eigenloom.formats.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("what", choices=("london", "orl", "landmarks"))
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FOLDER", help="where to put it (default: the cache)"
+        "-o",
+        "--output",
+        type=user_path,
+        metavar="FOLDER",
+        help="where to put it (default: the cache)",
     )
 
 

@@ -1,17 +1,22 @@
 """Describe a model, or write its eigenvalues and profiles as CSV."""
 
 import argparse
-from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a file that `train` made")
+    parser.add_argument("model", type=user_path, metavar="MODEL", help="a file that `train` made")
     parser.add_argument(
-        "--eigenvalues", type=Path, metavar="FILE", help="write the eigenvalues and their shares"
+        "--eigenvalues",
+        type=user_path,
+        metavar="FILE",
+        help="write the eigenvalues and their shares",
     )
-    parser.add_argument("--profiles", type=Path, metavar="FILE", help="write every face's weights")
+    parser.add_argument(
+        "--profiles", type=user_path, metavar="FILE", help="write every face's weights"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,14 +1,15 @@
 """The options of every command that takes labels and persons with its photographs."""
 
 import argparse
-from pathlib import Path
+
+from eigenloom.formats.files import user_path
 
 
 def add_label_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("labels")
     group.add_argument(
         "--labels",
-        type=Path,
+        type=user_path,
         action="append",
         default=[],
         metavar="FILE",

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eigenloom.formats.files import user_path
 from eigenloom.wire.addresses import Address
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 def add_token_file_argument(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument(
         "--tokens",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help=f"{purpose} (default: tokens.json in EIGENLOOM_STATE, or in your state folder)",
     )
@@ -27,7 +28,7 @@ def add_invitation_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--certificate",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help="your institution's certificate and its chain, in PEM (default: one made here, once)",
     )

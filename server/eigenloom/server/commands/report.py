@@ -2,9 +2,9 @@
 
 import argparse
 from dataclasses import fields
-from pathlib import Path
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import user_path
 from eigenloom.server.commands.label_options import add_label_arguments
 from eigenloom.server.commands.labelled_faces import labelled_faces
 from eigenloom.server.commands.photo_options import add_photo_arguments
@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         required=True,
         metavar="FILE.html",
         help="the page to write; its tables go beside it, in the folder FILE.tables",

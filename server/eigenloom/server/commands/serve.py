@@ -5,8 +5,8 @@ address but loopback it uses TLS and tokens, and gives an invitation to hand to 
 """
 
 import argparse
-from pathlib import Path
 
+from eigenloom.formats.files import user_path
 from eigenloom.server.commands.protection_options import (
     add_invitation_arguments,
     add_token_file_argument,
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "models",
         nargs="+",
-        type=Path,
+        type=user_path,
         metavar="FILE_OR_FOLDER",
         help="model files, or their folder",
     )
@@ -32,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_token_file_argument(parser, "demand this file's tokens, even on loopback")
     add_invitation_arguments(parser)
-    parser.add_argument("--key", type=Path, metavar="FILE", help="the certificate's private key")
+    parser.add_argument(
+        "--key", type=user_path, metavar="FILE", help="the certificate's private key"
+    )
     parser.add_argument("--metrics", metavar="HOST:PORT", help="serve Prometheus metrics there")
 
 

@@ -2,10 +2,10 @@
 
 import argparse
 from dataclasses import fields
-from pathlib import Path
 
 from eigenloom.allocator import keep_freed_memory
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import user_path
 from eigenloom.server.commands.label_options import add_label_arguments
 from eigenloom.server.commands.photo_options import add_photo_arguments, photo_options_from
 
@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=Path,
+        type=user_path,
         required=True,
         metavar="FILE.safetensors",
         help="the model file to write; a contact sheet of the faces goes beside it",
@@ -78,8 +78,8 @@ def run(arguments: argparse.Namespace) -> None:
         drawn = training.begin_contact_sheet(faces)
         model = training.train(faces, options, labelling, workers)
     _check_free(arguments)  # another training may have taken the name meanwhile
-    sheet = training.save_with_contact_sheet(model, drawn, arguments.output)
     print(*describe_training(model), sep="\n")
+    sheet = training.save_with_contact_sheet(model, drawn, arguments.output)
     print(f"Wrote {arguments.output}, and {sheet} to check the faces by eye.")
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from eigenloom.client import Axis, Model
 from eigenloom.client.experiments.stored import Format
 from eigenloom.errors import InvalidInputError, ModelMismatchError
-from eigenloom.formats.files import replacing
+from eigenloom.formats.files import replacing, user_path
 from eigenloom.formats.json_text import as_json
 from eigenloom.wire.weights import checked_vector
 
@@ -27,13 +27,13 @@ _PLAIN: dict[object, type] = {kind: kind for kind in (str, int, float)}
 def save_axis(model: Model, axis: Axis, path: str | os.PathLike[str]) -> None:
     """Write an axis of this model as JSON, with its evidence and the model's hash."""
     facts = {**_FORMAT.stamp, "model": model.name, "model_hash": model.hash, **vars(axis)}
-    with replacing(Path(path)) as partial:
+    with replacing(user_path(path)) as partial:
         partial.write_text(as_json(facts, indent=1) + "\n", "ascii")
 
 
 def load_axis(model: Model, path: str | os.PathLike[str]) -> Axis:
     """Read what `save_axis` or `eigenloom analyse` wrote. Another model's axis is refused."""
-    path = Path(path)
+    path = user_path(path)
     if not path.is_file():
         raise InvalidInputError(f"There is no file {path}.")
     with _FORMAT.reading(path, path.read_bytes()) as facts:

@@ -24,6 +24,7 @@ from eigenloom.client.experiments.stimuli.matching import TOLERANCE
 from eigenloom.client.experiments.stimuli.threads import worked
 from eigenloom.errors import ModelMismatchError
 from eigenloom.formats import png
+from eigenloom.formats.files import user_path
 
 # Machines sum in different orders, so a value that lies near a half may round the other way.
 DIFFERING_SHARE = 0.001
@@ -37,7 +38,7 @@ class Verdict:
 
 def verify_set(source: Server | Model, folder: str | os.PathLike[str]) -> Verdict:
     """Check a set against its model, which on a server is found by its hash."""
-    root = Path(folder).expanduser()
+    root = user_path(folder)
     root = root.parent if root.name == NAME else root
     manifest = read_manifest(root)
     model, entries = _model(source, manifest), manifest.entries

@@ -23,7 +23,7 @@ from eigenloom.client.experiments.stimuli.finish import Finish
 from eigenloom.client.experiments.stimuli.threads import worked
 from eigenloom.errors import InvalidInputError, ModelMismatchError
 from eigenloom.formats import png
-from eigenloom.formats.files import safe_stem
+from eigenloom.formats.files import safe_stem, user_path
 
 MASK = "mask.png"
 SHEET = "contact_sheet.png"
@@ -84,7 +84,7 @@ def write_set(
     """
     if design.model_hash != model.hash:
         raise ModelMismatchError(f"This design was made for another model than {model.name!r}.")
-    finish, target = (finish or Finish()).suited_to(model), Path(folder).expanduser()
+    finish, target = (finish or Finish()).suited_to(model), user_path(folder)
     opacity = finish.opacity(model.shape)
     names = [conditions.CSV, conditions.TIMELINE, SHEET]
     names += [MASK] if opacity.min() < 1 else []

@@ -23,7 +23,7 @@ from eigenloom.client.experiments.studies.materials import Materials
 from eigenloom.client.experiments.studies.study import Study
 from eigenloom.client.experiments.studies.trials import Answer, Course, Trial
 from eigenloom.errors import InvalidInputError
-from eigenloom.formats.files import in_natural_order
+from eigenloom.formats.files import in_natural_order, user_path
 from eigenloom.formats.json_text import with_arrays, with_weights
 
 _FORMAT = Format("eigenloom record", 1, "a record of a study", "Move it out of the folder.")
@@ -182,7 +182,7 @@ def last_trial_line(record: Record) -> str:
 
 
 def read_record(path: str | os.PathLike[str], *, most_trials: int | None = None) -> Record:
-    path = Path(path).expanduser()
+    path = user_path(path)
     with path.open("rb") as file:
         first = file.readline()
         record = Record(path, _header(first, path), size=len(first))
@@ -207,7 +207,7 @@ def read_records(*places: str | os.PathLike[str]) -> list[Record]:
     """Read records, and folders of them, in the order p1, p2, ... p10."""
     paths = [
         path
-        for place in (Path(place).expanduser() for place in places)
+        for place in (user_path(place) for place in places)
         for path in (record_paths(place) if place.is_dir() else [place])
     ]
     if not paths:

@@ -3,7 +3,6 @@
 import os
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 from tqdm import tqdm
 
@@ -17,6 +16,7 @@ from eigenloom.client.experiments.studies.simulation import SimulatedObserver
 from eigenloom.client.experiments.studies.study import Simulated, Study
 from eigenloom.client.experiments.studies.trials import Procedure, next_trial, seed_from
 from eigenloom.errors import InvalidInputError, ServerUnavailableError
+from eigenloom.formats.files import user_path
 
 # Trials that are planned at once, where none depends on an answer. The server then makes the later
 # pictures while the earlier ones are judged.
@@ -44,7 +44,7 @@ def run_study(
             raise InvalidInputError(f"{given.__name__} is a class. Write {given.__name__}().")
     if observer is None and folder is None:
         raise InvalidInputError("A person's answers must be kept. Give a folder, or an observer.")
-    place = None if folder is None else Path(folder).expanduser()
+    place = None if folder is None else user_path(folder)
     study = study if isinstance(study, Study) else Study(study)
     study = replace(study, finish=study.finish.suited_to(model))
     procedure, source = study.procedure, Source(model, study.folder, study.seed)

@@ -28,6 +28,7 @@ from eigenloom.client.experiments.studies.procedures.reverse_correlation import 
 from eigenloom.client.experiments.studies.procedures.staircases import Staircases
 from eigenloom.client.experiments.studies.trials import MOST_TRIALS, Procedure
 from eigenloom.errors import InvalidInputError
+from eigenloom.formats.files import user_path
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -79,7 +80,7 @@ class Study(Settings):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Study":
-        path = Path(path)
+        path = user_path(path)
         with path.open("rb") as file:
             content = file.read(_MOST_BYTES + 1)
         with blaming(str(path)):

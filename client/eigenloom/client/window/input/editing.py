@@ -1,13 +1,11 @@
 """What typing in a field, or picking from its list, does."""
 
-import os
-from pathlib import Path
-
 from eigenloom.client.window.controller import Controller
 from eigenloom.client.window.remote.figures import FIGURE_LIST
 from eigenloom.client.window.state import fields
 from eigenloom.client.window.state.interaction import MENUS, Control
 from eigenloom.errors import EigenloomError, InvalidInputError
+from eigenloom.formats.files import user_path
 
 
 def edit(controller: Controller, control: Control) -> None:
@@ -82,8 +80,7 @@ def _enter(controller: Controller, control: Control, text: str, *, untouched: bo
     elif not text:
         return
     elif control.name == "file":
-        # Path.expanduser would raise on a name such as ~1.jpg.
-        controller.examine(Path(os.path.expanduser(text.strip("\"'"))))  # noqa: PTH111
+        controller.examine(user_path(text.strip("\"'")))
     elif control.name == "face":
         # The field shows a number, which must stay one even if a face has it as a name.
         controller.choose_face(model.find(f"#{text}" if untouched and text.isdecimal() else text))

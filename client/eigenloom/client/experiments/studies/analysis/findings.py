@@ -23,6 +23,7 @@ from eigenloom.client.experiments.stored import Format
 from eigenloom.client.experiments.studies.records import Record
 from eigenloom.errors import InvalidInputError
 from eigenloom.formats import png
+from eigenloom.formats.files import user_path
 from eigenloom.formats.json_text import as_json
 from eigenloom.formats.tables import write_table
 from eigenloom.threads import CORES, map_ahead
@@ -52,7 +53,7 @@ class Findings:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Replace any earlier analysis in `folder`. No other file is touched."""
-        target = Path(folder).expanduser()
+        target = user_path(folder)
         with staged(target, _LIST, lambda: _listed(target / _LIST)) as stage:
             self._write(stage)
             listing = as_json(_FORMAT.stamp | {"files": sorted(names_in(stage))}, indent=1)
