@@ -27,7 +27,8 @@ def save_face(model: Model, face: Face, folder: Path) -> list[Path]:
 def save_figure(model: Model, faces: Sequence[Face], folder: Path) -> list[Path]:
     """Write `faces` side by side, in one picture."""
     pictures = [model.render(face.weights, face.tone) for face in faces]
-    figure = draw_figure(pictures, [face.printed_caption(model) for face in faces], model.credit)
+    captions = [face.caption_with_edits(model) for face in faces]
+    figure = draw_figure(pictures, captions, model.credit)
     paths = _new_paths(folder, (model.name, "figure"), (".png",))
     with replacing(paths[0]) as partial:
         figure.save(partial, "PNG", compress_level=3)

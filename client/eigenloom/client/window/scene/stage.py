@@ -28,7 +28,7 @@ def widgets(controller: Controller, layout: Layout) -> Iterator[Widget]:
         if state.mode is Mode.MONOCHROME:
             yield from _pan_bars(controller, layout, boxes.picture)
         yield canvas_picture(controller, layout, n)
-        title, note = state.desk.faces[n].caption
+        title, note = state.desk.faces[n].caption_with_edits(state.model)
         yield check_box(interaction, boxes.check, Control("check", n), str(n + 1), checked)
         yield Text(boxes.title, title, theme.TEXT, theme.STRONG, keep_end=True, control=control)
         yield Text(boxes.note, note, theme.QUIET, theme.SMALL, keep_end=True, control=control)

@@ -41,13 +41,15 @@ class Face:
         )
         return self.title + (", edited" if self.edited else ""), " · ".join(filter(None, notes))
 
-    def printed_caption(self, model: Model) -> tuple[str, str]:
-        """The caption away from the sliders, which gives one or two edits in place of the note."""
-        moved = np.flatnonzero((self.weights != self.preset) & (self.weights != 0))
-        if not (self.edited and 1 <= len(moved) <= 2 and model.deviations[moved].all()):
+    def caption_with_edits(self, model: Model) -> tuple[str, str]:
+        """The caption, with where one or two moved sliders stand in place of the note."""
+        if not self.edited:
             return self.caption
-        places = (self.weights - model.average)[moved] / model.deviations[moved]
-        edits = (f"{at + 1} at {sd:+.2g} SD" for at, sd in zip(moved, places, strict=True))
+        moved = np.flatnonzero((self.weights != self.preset) & (self.weights != 0))
+        if not (1 <= len(moved) <= 2 and model.deviations[moved].all()):
+            return self.caption
+        places = np.round((self.weights - model.average)[moved] / model.deviations[moved], 2) + 0.0
+        edits = (f"{at + 1} at {sd:+g} SD" for at, sd in zip(moved, places, strict=True))
         return replace(self, note=", ".join(edits).replace("-", "−")).caption
 
     def span(self, slider: Slider) -> Span:
