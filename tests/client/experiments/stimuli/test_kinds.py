@@ -40,6 +40,7 @@ def test_an_axis_runs_along_the_difference_of_its_groups(model, profiles):
 
 
 def test_steps_divide_the_way_from_the_first_sd_to_the_last(model):
+    assert stimuli.along_axis(model, "half", steps=4).count == 4
     stepped = stimuli.along_axis(model, "half", [-1, 1], steps=5)
     listed = stimuli.along_axis(model, "half", [-1, -0.5, 0, 0.5, 1])
     assert np.array_equal(weights(stepped), weights(listed))
@@ -103,6 +104,7 @@ def test_a_face_can_be_a_saved_png_or_a_photograph(model, profiles, orl_faces, t
     [
         (lambda model: stimuli.continuum(model, 1, 2, 1), "steps is 1. Give a whole number from 2"),
         (lambda model: stimuli.along_axis(model, "half", [2], steps=5), "Give two"),
+        (lambda model: stimuli.along_axis(model, "half", [-2, 0.5, 2], steps=5), "pass over 0.5"),
         (lambda model: stimuli.random_faces(model, 10**12), "1 to 1,000,000"),
         (lambda model: stimuli.continuum(model, 1, "nobody"), "no face 'nobody'"),
         (lambda model: stimuli.continuum(model, 1, "half=middle"), "early, late"),

@@ -261,7 +261,13 @@ def _levels(sds: Sequence[float], steps: int | None) -> list[float]:
     check("steps", plain(steps), _STEPS)
     if len(set(levels[:1] + levels[-1:])) < 2:
         raise InvalidInputError("Steps run from the first SD to the last. Give two, as in -2 2.")
-    return [round(sd, 9) + 0.0 for sd in np.linspace(levels[0], levels[-1], steps).tolist()]
+    even = [round(sd, 9) + 0.0 for sd in np.linspace(levels[0], levels[-1], steps).tolist()]
+    if sds is not SDS and (passed := [sd for sd in levels[1:-1] if round(sd, 9) not in even]):
+        raise InvalidInputError(
+            f"{steps} even steps from {levels[0]:g} to {levels[-1]:g} SD pass over {passed[0]:g}. "
+            "Give only the two ends, or leave out the steps."
+        )
+    return even
 
 
 def _each(model: Model, faces: Reference | Sequence[Reference]) -> list[Named]:
