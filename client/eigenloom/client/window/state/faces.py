@@ -42,15 +42,18 @@ class Face:
         return self.title + (", edited" if self.edited else ""), " · ".join(filter(None, notes))
 
     def caption_with_edits(self, model: Model) -> tuple[str, str]:
-        """The caption, with where one or two moved sliders stand in place of the note."""
+        """The caption, with where one or two moved sliders stand."""
         if not self.edited:
             return self.caption
-        moved = np.flatnonzero((self.weights != self.preset) & (self.weights != 0))
+        moved = np.flatnonzero(self.weights != _only(model, self.subset, self.preset))
         if not (1 <= len(moved) <= 2 and model.deviations[moved].all()):
             return self.caption
         places = np.round((self.weights - model.average)[moved] / model.deviations[moved], 2) + 0.0
         edits = (f"{at + 1} at {sd:+g} SD" for at, sd in zip(moved, places, strict=True))
-        return replace(self, note=", ".join(edits).replace("-", "−")).caption
+        notes = [", ".join(edits).replace("-", "−")]
+        if self.number or self.morph:  # the other notes describe weights that have now changed
+            notes.append(self.note)
+        return replace(self, note=" · ".join(notes)).caption
 
     def span(self, slider: Slider) -> Span:
         values = slider.value(self.weights), slider.value(self.preset)
@@ -80,7 +83,7 @@ class Face:
         whole = self.weights
         if self.left_out is not None:
             whole = np.where(whole == 0, self.left_out, whole)
-        kept = np.where(model.subset(np.ones(model.rank), text), whole, 0) if text else whole
+        kept = _only(model, text, whole)
         return replace(self, weights=kept, subset=text, left_out=whole - kept)
 
     def with_tone(self, tone: Tone) -> "Face":
@@ -90,6 +93,11 @@ class Face:
         if not (self.edited or self.subset):
             return self
         return replace(self, weights=self.preset, edited=False, subset="", left_out=None, spans={})
+
+
+def _only(model: Model, subset: str, weights: Floats) -> Floats:
+    """As `Model.subset`, but to every digit, and with all kept for no text."""
+    return np.where(model.subset(np.ones(model.rank), subset), weights, 0) if subset else weights
 
 
 def chosen(title: str, note: str, weights: Floats, tone: Tone = "natural") -> Face:
