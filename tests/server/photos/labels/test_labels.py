@@ -134,6 +134,7 @@ def test_a_column_can_name_the_persons_that_another_table_labels(label):
         ("id,rt\n1,300\n2,2500\n10,-999\n", None, "also holds -999"),
         ("id,share\n1,96\n2,99\n10,-999\n", None, "also holds -999"),
         ("id,beard\n1,1\n2,1\n10,999\n", None, "also holds 999"),
+        ("id,trust\n1,2\n2,7\n10,-9\n", None, "also holds -9\\."),
         ("id,age,Age\n1,20,21\n", None, "two columns"),
         ("001,24,female\n002,30,male\n010,41,male\n", None, "no headings"),
         ("id,who\n1,anna\n2,ben\n", "who", "no who, or more than one, for 010_03"),

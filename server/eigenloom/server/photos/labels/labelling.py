@@ -33,7 +33,7 @@ Value = TypeVar("Value")
 
 # Above this share of numbers, the other cells of a column are taken for strays and not categories.
 _MOSTLY_NUMBERS = 0.6
-_GAP_CODE = re.compile(r"-?(?:9+[6-9]|88+|77+|66+)\.0")
+_GAP_CODE = re.compile(r"(?:-9|-?(?:9+[6-9]|88+|77+|66+))\.0")
 _FAR_OUTSIDE = 3  # times the range of the other values: 99 is an age, but not a rating
 _SLIP = re.compile(r"(?!#).*\d")  # a spreadsheet's own #DIV/0! is none
 
