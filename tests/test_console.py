@@ -38,12 +38,23 @@ def test_a_command_of_the_other_program_is_pointed_to(program, command, other, c
         ("eigenloom-server", "train photos --variance 0,95", True),
         ("eigenloom-server", "train photos --components 1,000", True),
         ("eigenloom", "stimuli axis age -o set --sd", False),
+        ("eigenloom", "stimuli axis age --background 10,20,30 -o", False),
+        ("eigenloom", "stimuli axis age -o set --only 1,3 --steps 2.5", False),
     ],
 )
 def test_a_comma_among_numbers_is_named_as_the_fault(program, line, has_commas, capsys):
     with pytest.raises(SystemExit, match="2"):
         PROGRAMS[program](line.split())
     assert ("without commas" in capsys.readouterr().err) == has_commas
+
+
+def test_a_tilde_in_the_state_folder_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    monkeypatch.setenv("EIGENLOOM_STATE", "~/state")
+    monkeypatch.chdir(tmp_path)
+    server_main(["token", "add", "ada", "--plain"])
+    assert (tmp_path / "home/state/tokens.json").exists()
 
 
 def test_listing_tokens_loads_no_other_command_and_no_large_library(tmp_path):

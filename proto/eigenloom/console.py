@@ -38,8 +38,8 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         # argparse takes -2,2 for an option, and so would say only that a value is missing.
-        commas = any(re.match(r"-?[\d.]+,", word) for word in self._words)
-        if commas and re.search("invalid (float|int) value|expected .*argument", message):
+        mistaken = "expected" in message and any(re.match(r"-[\d.]+,", w) for w in self._words)
+        if mistaken or re.search("invalid (float|int) value: .*,", message):
             message += ". Write numbers without commas, as in 0.5 1000"
         self.exit(2, f"{self.prog}: {without_tokens(message)} (see {self.prog} --help)\n")
 

@@ -6,6 +6,7 @@ from PIL import Image
 
 from eigenloom.client import InvalidInputError, LimitError, NotFoundError
 from eigenloom.client.commands import main
+from eigenloom.client.experiments.stimuli.references import resolve
 from tests.pictures import assert_same_picture, psnr, true_picture
 
 
@@ -30,6 +31,7 @@ def test_a_tilde_is_the_home_folder_but_may_also_begin_a_name(server, tmp_path, 
     assert [path.name for path in tmp_path.iterdir()] == ["home"]
     assert len(list(tmp_path.rglob("*.png"))) == 3
     np.testing.assert_array_equal(model.load("~/face.png").weights[0], model.profile(2))
+    assert resolve(model, "~/face.png", tmp_path / "study").name == "face"
     with pytest.raises(InvalidInputError, match="~1"):
         model.project("~1.png")
 

@@ -54,7 +54,7 @@ def resolve_axis(
         raise InvalidInputError(
             f"{next(iter(choices))} goes with a label. Leave it out for a saved axis."
         )
-    return load_axis(model, folder / reference)
+    return load_axis(model, folder / user_path(reference))
 
 
 def _axis(model: Model, facts: dict[str, Any], path: Path) -> Axis:

@@ -11,7 +11,7 @@ import numpy as np
 from eigenloom.arrays import Floats
 from eigenloom.client import Model
 from eigenloom.errors import InvalidInputError, NotFoundError
-from eigenloom.formats.files import WEIGHTS_SUFFIXES, readable_name
+from eigenloom.formats.files import WEIGHTS_SUFFIXES, readable_name, user_path
 from eigenloom.wire.weights import checked_vector
 
 Reference: TypeAlias = int | str | os.PathLike[str] | Floats
@@ -26,7 +26,7 @@ class Named(NamedTuple):
 def resolve(model: Model, reference: Reference, folder: Path = Path()) -> Named:
     """A file is found from `folder`."""
     if isinstance(reference, os.PathLike):
-        return _from_file(model, folder / reference)
+        return _from_file(model, folder / user_path(reference))
     if not isinstance(reference, str | int | np.integer):
         return Named("weights", checked_vector(reference, model.rank))
     try:
@@ -35,8 +35,9 @@ def resolve(model: Model, reference: Reference, folder: Path = Path()) -> Named:
         text = str(reference)
         if text == "average":
             return Named(text, model.average)
-        if os.path.isfile(folder / text):  # noqa: PTH113, as is_file raises on a long text
-            return _from_file(model, folder / text)
+        path = folder / user_path(text)
+        if os.path.isfile(path):  # noqa: PTH113, as is_file raises on a long text
+            return _from_file(model, path)
         if "=" in text:
             return _group_average(model, text)
         raise NotFoundError(f"{error} A file, LABEL=VALUE or 'average' also serves.") from None

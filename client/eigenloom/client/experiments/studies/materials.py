@@ -14,6 +14,7 @@ from eigenloom.client import Model
 from eigenloom.client.experiments.settings import Rule, text
 from eigenloom.client.experiments.stimuli.references import Named, resolve
 from eigenloom.errors import InvalidInputError, NotFoundError
+from eigenloom.formats.files import user_path
 from eigenloom.formats.ranges import chosen_eigenvectors
 
 Materials: TypeAlias = dict[str, NDArray[Any]]
@@ -52,7 +53,7 @@ class Source:
     def table(self, key: str, file: str) -> list[Named]:
         """Return each face in a file of weights."""
         with blaming(key):
-            saved = self.model.load(self.folder / file)
+            saved = self.model.load(self.folder / user_path(file))
         names = saved.names or [f"row {n + 1}" for n in range(len(saved.weights))]
         return list(map(Named, names, saved.weights))
 

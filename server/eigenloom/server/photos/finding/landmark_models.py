@@ -12,7 +12,7 @@ from pathlib import Path
 from cachetools import TTLCache
 
 from eigenloom.errors import EigenloomError
-from eigenloom.formats.files import replacing
+from eigenloom.formats.files import replacing, user_path
 from eigenloom.server.photos.cache import cache_folder
 
 DETECTOR = "face_detection_short_range.tflite"
@@ -43,7 +43,9 @@ def landmark_models(folder: Path | None = None) -> Path:
 
     The default is the folder that EIGENLOOM_LANDMARKS names, or else one in the cache.
     """
-    folder = folder or Path(os.environ.get("EIGENLOOM_LANDMARKS") or cache_folder() / "landmarks")
+    folder = user_path(
+        folder or os.environ.get("EIGENLOOM_LANDMARKS") or cache_folder() / "landmarks"
+    )
     with _fetching:
         paths = [folder / name for name in _SHA256]
         if not all(path.is_file() and _is_genuine(path.name, path.read_bytes()) for path in paths):

@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from eigenloom.formats.files import replacing
+from eigenloom.formats.files import replacing, user_path
 
 
 def state_folder() -> Path:
     """Return EIGENLOOM_STATE, or else the user's state folder. It may not exist yet."""
     if chosen := os.environ.get("EIGENLOOM_STATE"):
-        return Path(chosen)
+        return user_path(chosen)
     import platformdirs
 
     return platformdirs.user_state_path("eigenloom", appauthor=False)
