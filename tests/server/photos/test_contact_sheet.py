@@ -1,10 +1,12 @@
 from concurrent.futures import Future
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from eigenloom.errors import InvalidInputError
+from eigenloom.server.commands import main
 from eigenloom.server.photos import contact_sheet
 from eigenloom.server.photos.alignment.preparation import Preparation
 from eigenloom.server.photos.face_set import FaceSet
@@ -65,6 +67,16 @@ def test_a_model_is_kept_though_its_sheet_cannot_be_written(tmp_path, orl_faces)
     with pytest.raises(InvalidInputError, match="The model is in"):
         save_with_contact_sheet(model, sheet, tmp_path / "lab.safetensors")
     assert load_model(tmp_path / "lab.safetensors").hash == model.hash
+
+
+def test_a_model_is_kept_though_its_summary_cannot_be_printed(tmp_path, orl_faces):
+    (photos := tmp_path / "photos").mkdir()
+    for at, face in enumerate(orl_faces[:4]):
+        Image.fromarray(face).save(photos / f"{at}.png")
+    output = tmp_path / "lab.safetensors"
+    with patch("eigenloom.server.description.describe_training", side_effect=BrokenPipeError):
+        assert main(["train", str(photos), "--align", "none", "-o", str(output)])
+    assert len(load_model(output).faces) == 4
 
 
 def test_an_earlier_models_sheet_does_not_stand_in_for_one_that_failed(tmp_path, orl_faces):

@@ -78,8 +78,10 @@ def run(arguments: argparse.Namespace) -> None:
         drawn = training.begin_contact_sheet(faces)
         model = training.train(faces, options, labelling, workers)
     _check_free(arguments)  # another training may have taken the name meanwhile
-    print(*describe_training(model), sep="\n")
-    sheet = training.save_with_contact_sheet(model, drawn, arguments.output)
+    try:
+        sheet = training.save_with_contact_sheet(model, drawn, arguments.output)
+    finally:  # only after saving, as printing to a closed pipe raises
+        print(*describe_training(model), sep="\n")
     print(f"Wrote {arguments.output}, and {sheet} to check the faces by eye.")
 
 

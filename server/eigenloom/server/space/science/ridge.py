@@ -33,7 +33,7 @@ class Ridge:
         self._squares = squares
         self._penalties = PENALTIES * squares.sum() / len(x)
         self._shares = squares / (squares + self._penalties[:, None])  # (penalties, k)
-        # Errors only choose a penalty and a cut, for which float32 will do at twice the speed.
+        # Errors only choose a penalty and a cut, for which the quicker float32 will do.
         # But a held category may be one person's alone, and leaving them out magnifies rounding.
         self._rough = rough = np.float32 if held.shape[1] == 1 else np.float64
         self._lost = (1 - self._shares).astype(rough)
